@@ -1,0 +1,1 @@
+"""Inference, assignment and selection on NumPy arrays: no Flask, SQL or global state."""

@@ -1,0 +1,1 @@
+"""Synthetic and replayed crowds that drive the same engines as the live app."""

@@ -1,0 +1,7 @@
+"""Infer labels from a crowd's answers, and decide who should answer what."""
+
+from pathlib import Path as _Path
+
+# Git for Windows checks symlinks out as plain files; the real folders are at the repo's root.
+if not (_Path(__file__).parent / "algorithms").is_dir():
+    __path__.append(str(_Path(__file__).resolve().parents[2]))
