@@ -1,0 +1,48 @@
+"""Where a command's results go: standard output or a file."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.writers import FORMATS, Rows, csv_text, json_objects, write_table
+
+Command = TypeVar("Command", bound=Callable[..., object])
+
+
+def output_options(command: Command) -> Command:
+    as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of CSV.")
+    output = click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write to this file: .csv, .tsv, .xlsx, .json or .jsonl.",
+    )
+    return as_json(output(command))
+
+
+def emit(columns: Sequence[str], rows: Rows, *, as_json: bool, output: Path | None) -> None:
+    if output is None or str(output) == "-":
+        text = _json_list(columns, rows) if as_json else csv_text(columns, rows, end="\n")
+        # As bytes, so that the result is UTF-8 whatever the terminal's code page.
+        click.echo(text.encode(), nl=False)
+        return
+    format = output.suffix.lower().removeprefix(".")
+    if format in FORMATS:
+        data = write_table(columns, rows, format)
+    elif format == "tsv":
+        data = csv_text(columns, rows, separator="\t").encode("utf-8-sig")
+    elif format == "json" or as_json:
+        data = _json_list(columns, rows).encode()
+    else:
+        data = write_table(columns, rows, "csv")
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        raise UserError(f"Cannot write {output}: {error.strerror}.") from None
+
+
+def _json_list(columns: Sequence[str], rows: Rows) -> str:
+    return "[" + ",\n ".join(json_objects(columns, rows)) + "]\n"

@@ -1,0 +1,39 @@
+"""The rows of a file as a format's reader finds them, and which of them is the header."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crowdsift.app.files.column_names import USUAL, plain
+
+MOST_TITLE_ROWS = 12
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    cells: list[str]
+    problem: str | None = None
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def usual_names(cells: Sequence[str]) -> int:
+    return sum(plain(cell) in USUAL for cell in cells)
+
+
+def header_index(rows: Sequence[Row]) -> int:
+    """How many title rows stand above the header. A title fills fewer cells than a header."""
+    top = [row.cells for row in rows[: MOST_TITLE_ROWS + 1]]
+    widths = [filled(cells) for cells in top]
+    candidates = [at for at, width in enumerate(widths) if width > max(widths[:at], default=0)]
+    # A row of data can hold a word such as "text" too, so the earliest of equals wins.
+    best = max(candidates, key=lambda at: usual_names(top[at]), default=0)
+    if top and usual_names(top[best]):
+        return best
+    return next((at for at in candidates if 2 * widths[at] > max(widths)), 0)

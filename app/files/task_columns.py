@@ -1,0 +1,119 @@
+"""Which column of a task table holds what, and a first guess at it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import count, islice, takewhile
+from string import ascii_lowercase, digits
+
+from crowdsift.app.files import column_names as names
+from crowdsift.app.files.column_names import named, plain
+from crowdsift.app.files.media_lookup import MediaLookup
+from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
+from crowdsift.app.files.sources import TaskSource
+from crowdsift.app.files.tables import Table
+
+SAMPLE = 200
+MOST_GUESSED_DOMAINS = 60
+_CHOICE_COLUMN = re.compile(r"(?:(choice|option|answer|opt|ans|op)([a-z]|[0-9]+)|([a-z]))")
+
+
+@dataclass(frozen=True)
+class TaskColumns:
+    """Column names. `choices` is one column of lists, or one column for each choice."""
+
+    id: str | None = None
+    text: tuple[str, ...] = ()
+    media: str | None = None
+    choices: tuple[str, ...] = ()
+    gold: str | None = None
+    explanation: str | None = None
+    domain: str | None = None
+
+    def used(self) -> list[str]:
+        single = (self.id, self.media, self.gold, self.explanation, self.domain)
+        return [*self.text, *self.choices, *filter(None, single)]
+
+
+def choice_mark(column: str) -> str | None:
+    """The letter or number by which a column such as `B` or `option_2` names its choice."""
+    match = _CHOICE_COLUMN.fullmatch(plain(column))
+    return (match[2] or match[3]) if match else None
+
+
+def guess_columns(source: TaskSource) -> TaskColumns:
+    table = source.table
+    text = [c for c in table.columns if plain(c).rstrip(digits) in names.TEXT]
+    media = _media_column(source, has_text=bool(text))
+    guess = TaskColumns(
+        id=_id_column(table, alone=not (text or media)),
+        media=media,
+        choices=_choice_columns(table.columns),
+        gold=next(iter(named(table.columns, (*names.GOLD, "correct", "answer", "label"))), None),
+        explanation=next(iter(named(table.columns, names.EXPLANATION)), None),
+        domain=_domain_column(table),
+    )
+    free = [column for column in table.columns if column not in guess.used()]
+    text = [column for column in text if column in free]
+    if not text and not media and free:
+        text = [max(free, key=lambda column: sum(map(len, _sample(table, column))))]
+    return replace(guess, text=tuple(text))
+
+
+def _sample(table: Table, column: str) -> list[str]:
+    at = table.index(column)
+    return list(islice(filter(None, (row.cells[at].strip() for row in table.rows)), SAMPLE))
+
+
+def _id_column(table: Table, *, alone: bool) -> str | None:
+    if usual := named(table.columns, names.ID):
+        return usual[0]
+    for column in table.columns:
+        # Without other content, a column of sentences called `task` is the text.
+        is_task = plain(column) in ("task", "item") and not (
+            alone and any(" " in value for value in _sample(table, column))
+        )
+        if is_task or re.search(r"([\W_](?i:id)|[a-z]I[dD])$", column):
+            values = table.values(column)
+            if all(values) and len(set(values)) == len(values):
+                return column
+    return None
+
+
+def _media_column(source: TaskSource, *, has_text: bool) -> str | None:
+    table, lookup = source.table, MediaLookup(source.media.values())
+    usual = named(table.columns, names.MEDIA)
+    scores = {}
+    for column in table.columns:
+        values = _sample(table, column)
+        found = sum(bool(lookup.matches(value)) for value in values)
+        file_names = sum(suffix_of(value) in MEDIA_TYPES for value in values)
+        # A text task may well say which file it came from, without needing it.
+        needed = column in usual or not has_text
+        if 2 * max(found, file_names if needed or found else 0) > len(values):
+            scores[column] = (file_names > 0, column in usual, found)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _choice_columns(columns: list[str]) -> tuple[str, ...]:
+    if usual := named(columns, names.CHOICES):
+        return (usual[0],)
+    families: dict[str, dict[str, str]] = defaultdict(dict)
+    for column in columns:
+        if mark := choice_mark(column):
+            families[plain(column).removesuffix(mark)][mark] = column
+    for family in families.values():
+        for marks in (ascii_lowercase, map(str, count(0)), map(str, count(1))):
+            run = tuple(family[mark] for mark in takewhile(family.__contains__, marks))
+            if len(run) > 1:
+                return run
+    return ()
+
+
+def _domain_column(table: Table) -> str | None:
+    for column in named(table.columns, names.DOMAIN):
+        # The `subject` of an email differs on every row; that of an exam question does not.
+        distinct = len(set(table.values(column)))
+        if plain(column) == "domain" or distinct <= min(MOST_GUESSED_DOMAINS, len(table.rows) - 1):
+            return column
+    return None

@@ -1,0 +1,198 @@
+"""The rows of a task table, checked and turned into tasks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.choices import (
+    checked_choices,
+    matching_choice,
+    split_choices,
+    usual_spellings,
+)
+from crowdsift.app.files.media_lookup import MediaLookup
+from crowdsift.app.files.problems import BadRows, check_length, check_size, listed, quoted
+from crowdsift.app.files.sources import MediaFile, TaskSource, natural_order
+from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.task_columns import TaskColumns, choice_mark
+from crowdsift.app.limits import (
+    MAX_CHOICES,
+    MAX_MEDIA_BYTES,
+    MAX_NAME_LENGTH,
+    MAX_TASKS,
+    MAX_TEXT_LENGTH,
+)
+
+__all__ = ["BadRows", "TaskRow", "own_choices", "parse_tasks", "split_choices", "suggest_choices"]
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRow:
+    """A task as its file gives it. With no choices of its own, it uses the campaign's."""
+
+    line: int
+    id: str | None
+    text: str
+    media: MediaFile | None
+    choices: tuple[str, ...]
+    gold: str | None
+    explanation: str
+    domain: str | None
+    extra: dict[str, str]
+
+
+def parse_tasks(
+    source: TaskSource, columns: TaskColumns, shared_choices: Sequence[str]
+) -> list[TaskRow]:
+    """All the tasks, or BadRows naming every row that is wrong."""
+    table = source.table
+    _check_table(table, columns, shared_choices)
+    parser = _RowParser(source, columns, shared_choices)
+    tasks, problems = [], []
+    for row in table.rows:
+        try:
+            tasks.append(parser.parse(row))
+        except UserError as error:
+            problems.append(f"{table.place(row)}: {error}")
+    if problems:
+        raise BadRows(table.name, problems)
+    return tasks
+
+
+def suggest_choices(source: TaskSource, columns: TaskColumns) -> tuple[str, ...]:
+    """The distinct gold answers, as a start for a table that lists no choices."""
+    if columns.choices or not columns.gold:
+        return ()
+    at = source.table.index(columns.gold)
+    gold = (row.cells[at].strip() for row in source.table.rows if not row.problem)
+    distinct = set(usual_spellings(filter(None, gold)).values())
+    return tuple(sorted(distinct, key=natural_order)) if len(distinct) <= MAX_CHOICES else ()
+
+
+def own_choices(cells: Sequence[str]) -> tuple[str, ...]:
+    """A task's choices, from its cells in the choices columns."""
+    return split_choices(cells[0]) if len(cells) == 1 else checked_choices(cells)
+
+
+def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[str]) -> None:
+    for column in columns.used():
+        table.index(column)
+    if not table.rows:
+        raise UserError(f"{table.name} has a header but no tasks under it.")
+    if len(table.rows) > MAX_TASKS:
+        raise UserError(f"{table.name} has {len(table.rows):,} tasks; the limit is {MAX_TASKS:,}.")
+    if not columns.text and not columns.media:
+        raise UserError(f"{table.name} needs a column of text or of media files to show.")
+    if not columns.choices and not shared_choices:
+        problem = (
+            f"{table.place(table.rows[0])} and all after it: There are no choices. "
+            "Give the campaign's choices, or add a column called “choices”."
+        )
+        raise BadRows(table.name, [problem])
+
+
+class _RowParser:
+    def __init__(self, source: TaskSource, columns: TaskColumns, shared: Sequence[str]) -> None:
+        self.table = source.table
+        self.columns = columns
+        self.shared = shared
+        self.media = MediaLookup(source.media.values())
+        self.extra = [column for column in self.table.columns if column not in columns.used()]
+        self.domains = usual_spellings(self.table.values(columns.domain) if columns.domain else ())
+        self.marked_columns = self._columns_named_by_gold()
+        self.first_with_id: dict[str, Row] = {}
+
+    def parse(self, row: Row) -> TaskRow:
+        if row.problem:
+            raise UserError(row.problem)
+        columns = self.columns
+        cells = dict(zip(self.table.columns, row.cells, strict=True))
+        task_id = self._id(_name(cells, columns.id, "id"), row)
+        text = _joined_text(cells, columns.text)
+        media = self._media(cells)
+        if not text and not media:
+            raise UserError("There is no text or media file to show.")
+        choices = own_choices([cells[column] for column in columns.choices])
+        if not choices and not self.shared:
+            raise UserError("There are no choices.")
+        explanation = cells[columns.explanation] if columns.explanation else ""
+        check_length("explanation", explanation, MAX_TEXT_LENGTH)
+        domain = _name(cells, columns.domain, "domain")
+        return TaskRow(
+            line=row.line,
+            id=task_id,
+            text=text,
+            media=media,
+            choices=choices,
+            gold=self._gold(cells, choices),
+            explanation=explanation,
+            domain=self.domains[domain] if domain else None,
+            extra={column: cells[column] for column in self.extra},
+        )
+
+    def _id(self, task_id: str | None, row: Row) -> str | None:
+        if task_id and (first := self.first_with_id.setdefault(task_id, row)) is not row:
+            place = self.table.place(first).lower()
+            raise UserError(f"The id {quoted(task_id)} is repeated from {place}.")
+        return task_id
+
+    def _media(self, cells: dict[str, str]) -> MediaFile | None:
+        if not self.columns.media or not (name := cells[self.columns.media].strip()):
+            return None
+        file = self.media.find(name)
+        check_size(quoted(file.name), file.size, MAX_MEDIA_BYTES)
+        if not file.size:
+            raise UserError(f"The file {quoted(file.name)} is empty.")
+        return file
+
+    def _columns_named_by_gold(self) -> dict[str, str]:
+        """Decided for the whole file, since in one row `A` can be a column and a choice."""
+        if not self.columns.gold or len(self.columns.choices) < 2:
+            return {}
+        marks = {choice_mark(column) or "": column for column in self.columns.choices}
+        marks |= {column.casefold(): column for column in self.columns.choices}
+        gold = {value.casefold() for value in self.table.values(self.columns.gold) if value}
+        if not gold <= marks.keys():
+            return {}
+        at = self.table.index(self.columns.gold)
+        places = [self.table.index(column) for column in self.columns.choices]
+        spelled_out = all(
+            row.cells[at].strip() in ("", *(row.cells[place].strip() for place in places))
+            for row in self.table.rows
+        )
+        return {} if spelled_out and not gold <= set(ascii_lowercase) else marks
+
+    def _gold(self, cells: dict[str, str], own: tuple[str, ...]) -> str | None:
+        if not self.columns.gold or not (gold := cells[self.columns.gold].strip()):
+            return None
+        choices, mark = own or self.shared, gold.casefold()
+        if mark in self.marked_columns:
+            choice: str | None = cells[self.marked_columns[mark]].strip()
+        elif not (choice := matching_choice(gold, choices)) and own:
+            # Blank cells keep their letters, so that C is still the third column.
+            by_column = [cells[column].strip() for column in self.columns.choices]
+            lettered = by_column if len(by_column) > 1 else own
+            choice = dict(zip(ascii_lowercase, lettered, strict=False)).get(mark)
+        if not choice:
+            raise UserError(
+                f"The gold answer {quoted(gold)} is not one of the choices: {listed(choices)}."
+            )
+        return choice
+
+
+def _name(cells: dict[str, str], column: str | None, what: str) -> str | None:
+    name = cells[column].strip() if column else ""
+    check_length(what, name, MAX_NAME_LENGTH)
+    return name or None
+
+
+def _joined_text(cells: dict[str, str], columns: tuple[str, ...]) -> str:
+    parts = [
+        f"{column}:\n{cells[column]}" if len(columns) > 1 else cells[column]
+        for column in columns
+        if cells[column].strip()
+    ]
+    text = "\n\n".join(parts)
+    check_length("text", text, MAX_TEXT_LENGTH)
+    return text
