@@ -31,6 +31,8 @@ def header_index(rows: Sequence[Row]) -> int:
     """How many title rows stand above the header. A title fills fewer cells than a header."""
     top = [row.cells for row in rows[: MOST_TITLE_ROWS + 1]]
     widths = [filled(cells) for cells in top]
+    if any(cells[0].strip() for cells in top) and not top[0][0].strip() and filled(top[0][1:2]):
+        widths[0] += 1  # pandas and R leave the name of their index column blank
     candidates = [at for at, width in enumerate(widths) if width > max(widths[:at], default=0)]
     # A row of data can hold a word such as "text" too, so the earliest of equals wins.
     best = max(candidates, key=lambda at: usual_names(top[at]), default=0)

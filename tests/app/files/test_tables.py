@@ -1,0 +1,133 @@
+import contextlib
+import io
+import json
+
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files import tables
+from crowdsift.app.files.tables import SeveralSheets, read_table
+
+COLUMNS = ["id", "text", "gold"]
+CELLS = [["007", "Café, “très” bon", "NA"], ["8", "1,5", "-1"]]
+CLEAN = 'id,text,gold\n007,"Café, “très” bon",NA\n8,"1,5",-1\n'
+SEMICOLONS = "id;text;gold\n007;Café, “très” bon;NA\n8;1,5;-1\n"
+RECORDS = [dict(zip(COLUMNS, cells, strict=True)) for cells in CELLS]
+
+
+def workbook(**sheets):
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return output.getvalue()
+
+
+def cells_of(table):
+    return [row.cells for row in table.rows]
+
+
+SAVED = {
+    "clean": CLEAN.encode(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "semicolons": SEMICOLONS.encode(),
+    "sep line": f"sep=;\n{SEMICOLONS}".encode(),
+    "title": f"Pilot study, spring\n\n{CLEAN}".encode(),
+    "padded title": f"Pilot study;;\n;;\n{SEMICOLONS};;\n".encode(),
+    "empty column": SEMICOLONS.replace("\n", ";\n").encode(),
+    "spaces": 'id, text, gold\n007, "Café, “très” bon", NA\n8, "1,5", -1\n'.encode(),
+    "workbook": workbook(Tasks=[["Pilot"], [], COLUMNS, CELLS[0], [8, "1,5", -1]], Empty=[]),
+    "json": json.dumps(RECORDS, indent=1).encode(),
+    "json lines": "\n\n".join(map(json.dumps, RECORDS)).encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_way_of_saving_gives_the_same_table(form):
+    table = read_table(SAVED[form], "tasks.txt")
+    assert (table.columns, cells_of(table)) == (COLUMNS, CELLS)
+    assert not any(row.problem for row in table.rows)
+
+
+def test_lines_count_titles_blank_lines_and_breaks_inside_cells():
+    table = read_table(b'Title\nid,text\n1,"a\nb"\n\n2,c\n', "t.csv")
+    assert [row.line for row in table.rows] == [3, 6]
+
+
+@pytest.mark.parametrize("header", ["text", "Things people said"])
+def test_one_column_keeps_its_commas(header):
+    table = read_table(f"{header}\nYes, please\nNo\nWell, no, thanks\n".encode(), "t.csv")
+    assert table.values(header) == ["Yes, please", "No", "Well, no, thanks"]
+
+
+def test_a_usual_name_in_the_data_is_not_taken_for_the_header():
+    table = read_table(b",kind,colour\n0,image,red\n1,text,blue\n", "t.csv")
+    assert table.columns == ["column 1", "kind", "colour"]
+
+
+def test_a_stray_comma_marks_its_row_and_a_short_row_is_padded():
+    table = read_table(b"id,text,gold\n1,a, b,\n2,c\n", "t.csv")
+    assert "stray comma" in table.rows[0].problem
+    assert (table.rows[1].cells, table.rows[1].problem) == (["2", "c", ""], None)
+
+
+def test_repeated_column_names_are_told_apart():
+    assert read_table(b"a,a\n1,2\n", "t.csv").columns == ["a", "a (2)"]
+
+
+def test_json_numbers_keep_their_digits():
+    data = b'{"tasks": [{"id": 12345678901234567890, "x": 1.50, "choices": [1.0, "b"], "y": null}]}'
+    assert cells_of(read_table(data, "t.json")) == [
+        ["12345678901234567890", "1.50", '[1.0, "b"]', ""]
+    ]
+
+
+def test_one_of_several_sheets_must_be_named():
+    data = workbook(First=[["text"], ["a"]], Second=[["text"], ["b"]])
+    with pytest.raises(SeveralSheets) as raised:
+        read_table(data, "t.xlsx")
+    assert raised.value.sheets == ["First", "Second"]
+    assert cells_of(read_table(data, "t.xlsx", "Second")) == [["b"]]
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "cause"),
+    [
+        (b"\n\n", "t.csv", "empty"),
+        (b'id,text\n1,ok\n2,"open\n3,x\n', "t.csv", "Line 3.*quotation mark"),
+        (b'{"text": "a"}\n{"text": }\n', "t.jsonl", "Line 2.*JSON"),
+        (b"[[1, 2]]", "t.json", "Record 1.*object"),
+        (b"[" * 100_000, "t.json", "nested"),
+        (b"\x89PNG\0\0", "t.csv", "not a table"),
+        (SAVED["workbook"][:300], "t.xlsx", "cannot be opened"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_is_refused_with_its_cause(data, name, cause):
+    with pytest.raises(UserError, match=cause):
+        read_table(data, name)
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    assert len(read_table(b"text\na\nb\n", "t.csv").rows) == 2
+    with pytest.raises(UserError, match="more than 2 rows"):
+        read_table(b"text\na\nb\nc\n", "t.csv")
+
+
+@given(
+    st.binary() | st.text(',;\t"\r\n []{}:a1\\').map(str.encode),
+    st.sampled_from(["t.csv", "t.json", "t.xlsx"]),
+)
+def test_any_bytes_give_a_regular_table_or_a_message(data, name):
+    with contextlib.suppress(UserError):
+        table = read_table(data, name)
+        assert all(len(row.cells) == len(set(table.columns)) for row in table.rows)
