@@ -5,3 +5,9 @@ from pathlib import Path as _Path
 # Git for Windows checks symlinks out as plain files; the real folders are at the repo's root.
 if not (_Path(__file__).parent / "algorithms").is_dir():
     __path__.append(str(_Path(__file__).resolve().parents[2]))
+
+from crowdsift.algorithms.aggregation import Result, aggregate
+from crowdsift.algorithms.labelling import Labelling
+from crowdsift.algorithms.overlap import Overlap
+
+__all__ = ["Labelling", "Overlap", "Result", "aggregate"]

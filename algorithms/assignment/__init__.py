@@ -1,0 +1,1 @@
+"""Task assignment: which open tasks a worker should get next."""

@@ -1,0 +1,94 @@
+"""What is fixed about a campaign's tasks: their choices, domains and gold, by position."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.domain_vectors import Domains, DomainVectors
+
+
+class TaskTable:
+    """Translates callers' names to array positions. Never changes, so threads may share it.
+
+    `open_ended` gives each task one more, nameless choice: an answer that nobody thought of.
+    """
+
+    def __init__(
+        self,
+        choices: Mapping[Name, Collection[Name]],
+        domains: Domains | None = None,
+        gold: Mapping[Name, Name] | None = None,
+        *,
+        open_ended: bool = False,
+    ) -> None:
+        if not isinstance(choices, Mapping):
+            raise ValueError("Give the tasks as a mapping from each task to its choices.")
+        self.names = list(choices)
+        self._positions = {task: i for i, task in enumerate(self.names)}
+        self.choices, self._choice_positions = _index_choices(choices)
+        self.domains = DomainVectors.of(self.names, domains)
+
+        self._named_count = np.fromiter(map(len, self.choices), np.intp, len(self.names))
+        self.choice_count: Ints = self._named_count + open_ended
+        self.width = int(self.choice_count.max(initial=1))
+        self.has_choice: Flags = np.arange(self.width)[:, None] < self.choice_count
+        self.wrong_choices: Ints = np.maximum(self.choice_count - 1, 1)
+
+        self.gold: Ints = np.full(len(self.names), -1)
+        for task, label in () if gold is None else gold.items():
+            position = self.position(task)
+            self.gold[position] = self.choice_position(position, label)
+        self.is_gold: Flags = self.gold >= 0
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def position(self, task: Name) -> int:
+        try:
+            return self._positions[task]
+        except (KeyError, TypeError):
+            raise ValueError(f"There is no task {task!r}.") from None
+
+    def choice_position(self, task: int, label: Name) -> int:
+        try:
+            return self._choice_positions[task][label]
+        except (KeyError, TypeError):
+            raise ValueError(
+                f"{label!r} is not a choice of task {self.names[task]!r}, "
+                f"whose choices are {list(self.choices[task])}."
+            ) from None
+
+    def impose_gold(self, truth: Floats) -> Floats:
+        """Make each gold task certain of its known answer, in place."""
+        truth[:, self.is_gold] = np.arange(self.width)[:, None] == self.gold[self.is_gold]
+        return truth
+
+    def likeliest(self, truth: Floats) -> tuple[Ints, Floats]:
+        """Each task's most probable choice (the first of equals) and its probability."""
+        named = np.where(np.arange(self.width)[:, None] < self._named_count, truth, -1.0)
+        return named.argmax(axis=0), named.max(axis=0)
+
+
+def _index_choices(
+    choices: Mapping[Name, Collection[Name]],
+) -> tuple[list[tuple[Name, ...]], list[dict[Name, int]]]:
+    """Tasks with the same choices share one tuple and one look-up table."""
+    known: dict[tuple[Name, ...], tuple[tuple[Name, ...], dict[Name, int]]] = {}
+    listed, positions = [], []
+    for task, offered in choices.items():
+        try:
+            # A set's order changes from run to run, and order breaks ties.
+            unordered = isinstance(offered, set | frozenset)
+            key = tuple(sorted(offered, key=repr) if unordered else offered)
+            if key not in known:
+                known[key] = key, {choice: i for i, choice in enumerate(key)}
+            shared, position = known[key]
+            valid = 0 < len(key) == len(position) and not isinstance(offered, str)
+        except TypeError:
+            valid = False
+        if not valid:
+            raise ValueError(f"Task {task!r} needs a list of distinct choices, not {offered!r}.")
+        listed.append(shared)
+        positions.append(position)
+    return listed, positions

@@ -1,0 +1,1 @@
+"""Truth inference: from answers to labels and worker qualities."""

@@ -1,0 +1,77 @@
+"""The inference methods by name, and a fit of all the answers by one of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdsift.algorithms.arrays import Floats
+from crowdsift.algorithms.truth.docs import Votes
+from crowdsift.algorithms.truth.quality import (
+    Tally,
+    crowd_quality,
+    published_quality,
+    shrunk_quality,
+)
+
+MOST_ITERATIONS = 50
+QUALITY_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Method:
+    quality: Callable[[Tally, float], Floats]
+    # Without weighing, qualities still guide assignment but have no say in the labels.
+    weighs_workers: bool = True
+
+
+_BY_NAME = {
+    "auto": Method(shrunk_quality),
+    "docs": Method(shrunk_quality),
+    "docs-published": Method(published_quality),
+    "majority": Method(shrunk_quality, weighs_workers=False),
+}
+METHODS = tuple(_BY_NAME)
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise ValueError(f"Unknown method {name!r}; choose from {', '.join(METHODS)}.")
+    return _BY_NAME[name]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    truth: Floats  # (choice, task)
+    quality: Floats  # (worker, domain)
+    tally: Tally  # this campaign's answers judged against `truth`, without history
+    converged: bool
+
+
+def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
+    """Infer every task's truth and every worker's quality from scratch."""
+    if method.weighs_workers:
+        return _iterate(votes, history, method)
+    truth = _vote_shares(votes)
+    tally = votes.tally(truth)
+    return Estimate(truth, method.quality(tally + history, crowd_quality(tally)), tally, True)
+
+
+def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
+    """Algorithm 2 of DOCS, starting from what gold and history say of each worker."""
+    tally = votes.tally(votes.tasks.impose_gold(np.zeros(votes.counts.shape)))
+    quality = method.quality(tally + history, crowd_quality(tally))
+    total = votes.credit(np.ones(votes.counts.shape))
+    for _ in range(MOST_ITERATIONS):
+        truth = votes.infer_truth(quality)
+        tally = Tally(votes.credit(truth), total)
+        previous, quality = quality, method.quality(tally + history, crowd_quality(tally))
+        converged = bool(np.abs(quality - previous).max(initial=0) < QUALITY_TOLERANCE)
+        if converged:
+            break
+    return Estimate(truth, quality, tally, converged)
+
+
+def _vote_shares(votes: Votes) -> Floats:
+    counts = np.where(votes.counts.any(axis=0), votes.counts, votes.tasks.has_choice)
+    return votes.tasks.impose_gold(counts / counts.sum(axis=0))
