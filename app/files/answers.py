@@ -124,11 +124,17 @@ def _answer_columns(table: Table, given: Sequence[str | None], notes: list[str])
         "worker": named(free, names.WORKER),
         "label": named(free, names.LABEL),
     }
+    unknown = [column for column in free if not any(column in known for known in usual.values())]
     doubts = []
     for role in (role for role in roles if role not in chosen):
         candidates = named(usual[role], [role]) or usual[role]
         if len(candidates) != 1:
-            doubts.append(f"Pass --{role} with one of {listed(candidates or free)}.")
+            options = candidates or unknown
+            doubts.append(
+                f"Pass --{role} with one of {listed(options)}."
+                if options
+                else f"There is no column for the {role}, only {listed(table.columns)}."
+            )
             continue
         chosen[role] = candidates[0]
         if passed_over := [column for column in usual[role] if column != chosen[role]]:

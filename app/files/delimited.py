@@ -69,6 +69,5 @@ def _sniff(text: str) -> str:
 
 def _is_spaced(rows: list[Row]) -> bool:
     """In a file typed as `id, text`, the space belongs to the separator and not to the cell."""
-    return bool(rows) and all(
-        cell.startswith(" ") for row in rows[:2] for cell in row.cells[1:] or ["x"] if cell
-    )
+    later_names = [name for row in rows[:1] for name in row.cells[1:] if name]
+    return bool(later_names) and all(name.startswith(" ") for name in later_names)

@@ -11,6 +11,7 @@ from crowdsift.app.limits import MAX_COLUMNS
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _UNSTORABLE = re.compile("[\ud800-\udfff\0]")
+_HALF_EMOJI = "The text holds half an emoji or a null character, which cannot be stored."
 
 
 class _Number(str):
@@ -55,9 +56,6 @@ def json_list(text: str) -> list[str] | None:
 def check_storable(text: str) -> None:
     if _UNSTORABLE.search(text):
         raise UserError(_HALF_EMOJI)
-
-
-_HALF_EMOJI = "The text holds half an emoji or a null character, which cannot be stored."
 
 
 def _values(text: str) -> Iterator[tuple[int, object]]:

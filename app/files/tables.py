@@ -71,7 +71,11 @@ def read_table(data: bytes, name: str, sheet: str | None = None) -> Table:
         return Table(name, *_under_header(rows[header_index(rows) :]), found.among, found.name)
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
-        raise UserError(f"{name} is not a table of text. Save it as “CSV UTF-8” or xlsx.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(
+            f"{name} is not a table of text: line {line} holds a null character. "
+            "Save it as “CSV UTF-8” or xlsx."
+        )
     if suffix_of(name) in JSON_SUFFIXES or _JSON_START.match(text):
         rows, unit = json_rows(text, name)
         return Table(name, *_under_header(_within_limits(rows, name)), unit=unit)

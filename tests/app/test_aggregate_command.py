@@ -90,6 +90,7 @@ def test_domains_let_a_specialist_win(run):
     [
         ("", {"answers": "task,worker,label\n1,a,x\n2,a,x,y\n"}, "Line 3.*stray comma"),
         ("", {"answers": "task,worker,label\n"}, "no answers"),
+        ("", {"answers": "task,label\n1,x\n"}, "no column for the worker"),
         ("--worker who", {}, "matches 0 columns"),
         ("--gold g.csv", {"g": "task,gold\n7,NA\n"}, "name tasks alike"),
         ("--gold g.csv", {"g": "task,gold\n8,NA\n8,-1\n"}, "Line 3.*two gold answers"),
