@@ -5,6 +5,7 @@ from typing import Any
 
 from crowdsift.algorithms.answers import AnswerLog, Row, read_rows
 from crowdsift.algorithms.arrays import Name
+from crowdsift.algorithms.checks import require_mapping
 from crowdsift.algorithms.domain_vectors import Domains
 from crowdsift.algorithms.result import Result, result_of
 from crowdsift.algorithms.tasks import TaskTable
@@ -49,6 +50,7 @@ def _task_table(
     domains: Domains | None,
     choices: Collection[Name] | Mapping[Name, Collection[Name]] | None,
 ) -> TaskTable:
+    require_mapping(gold, "gold", "{task: label}")
     given: dict[Name, set[Name]] = {}
     for task, _, label in rows:
         given.setdefault(task, set()).add(label)

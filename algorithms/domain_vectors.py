@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from crowdsift.algorithms.arrays import Floats, Ints, Name
+from crowdsift.algorithms.checks import require_mapping
 
 Domains: TypeAlias = Mapping[Name, Mapping[Name, float]]
 
@@ -25,7 +26,9 @@ class DomainVectors:
     @classmethod
     def of(cls, tasks: Sequence[Name], domains: Domains | None) -> "DomainVectors":
         """Normalise the weights. Tasks without a positive weight share the domain `None`."""
-        vectors = [_vector_of(task, {} if domains is None else domains) for task in tasks]
+        domains = {} if domains is None else domains
+        require_mapping(domains, "domains", "{task: {domain: weight}}")
+        vectors = [_vector_of(task, domains) for task in tasks]
         names = list(dict.fromkeys(chain.from_iterable(vectors))) or [None]
         position = {name: i for i, name in enumerate(names)}
         lengths = np.fromiter(map(len, vectors), np.intp, len(vectors))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from crowdsift.algorithms.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.checks import require_mapping
 from crowdsift.algorithms.domain_vectors import Domains, DomainVectors
 
 
@@ -22,9 +23,10 @@ class TaskTable:
         *,
         open_ended: bool = False,
     ) -> None:
-        if not isinstance(choices, Mapping):
-            raise ValueError("Give the tasks as a mapping from each task to its choices.")
-        self.names = list(choices)
+        gold = {} if gold is None else gold
+        require_mapping(choices, "the tasks", "{task: choices}")
+        require_mapping(gold, "gold", "{task: label}")
+        self.names = [task for task, _ in choices.items()]
         self._positions = {task: i for i, task in enumerate(self.names)}
         self.choices, self._choice_positions = _index_choices(choices)
         self.domains = DomainVectors.of(self.names, domains)
@@ -36,7 +38,7 @@ class TaskTable:
         self.wrong_choices: Ints = np.maximum(self.choice_count - 1, 1)
 
         self.gold: Ints = np.full(len(self.names), -1)
-        for task, label in () if gold is None else gold.items():
+        for task, label in gold.items():
             position = self.position(task)
             self.gold[position] = self.choice_position(position, label)
         self.is_gold: Flags = self.gold >= 0

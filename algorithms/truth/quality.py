@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from crowdsift.algorithms.arrays import Floats, Name
+from crowdsift.algorithms.checks import require_mapping
 
 TrackRecord: TypeAlias = Mapping[Name, tuple[float, float]]  # {domain: (correct, total)}
 
@@ -52,6 +53,7 @@ class Tally:
 
     def write(self, worker: int, record: TrackRecord, domains: Sequence[Name]) -> None:
         """Replace a worker's row. Skill in a domain that is not listed says nothing here."""
+        require_mapping(record, "a worker's history", "{domain: (correct, total)}")
         for domain, counts in record.items():
             try:
                 correct, total = counts
