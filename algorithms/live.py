@@ -9,7 +9,7 @@ from crowdsift.algorithms.arrays import Floats, Ints, Name
 from crowdsift.algorithms.labelling import Labelling
 from crowdsift.algorithms.overlap import Overlap, Status, answers_expected, is_confident
 from crowdsift.algorithms.refit import Fitted, Snapshot
-from crowdsift.algorithms.truth.quality import TrackRecord, overall_quality
+from crowdsift.algorithms.truth.quality import TrackRecord
 from crowdsift.algorithms.truth.track_records import track_records
 
 FEWEST_ANSWERS_PER_REFIT = 100
@@ -125,7 +125,7 @@ class LiveLabelling(Labelling):
             )
         status[tasks.is_gold] = Status.GOLD
         expected = answers_expected(
-            self._overlap, answers, confidence, tasks.wrong_choices, self._model.crowd
+            self._overlap, answers, confidence, tasks.wrong_choices, self._model.prior.crowd
         )
         return Standing(
             tasks=list(tasks.names),
@@ -147,9 +147,10 @@ class LiveLabelling(Labelling):
     def qualities(self) -> dict[Name, WorkerQuality]:
         """Every known worker's quality in every domain, history included."""
         model, known = self._model, slice(len(self._log.workers))
-        tally = model.tally[known] + self._history[known]
-        overall = overall_quality(tally, model.crowd).tolist()
-        quality, weight = model.quality(known).tolist(), tally.total.tolist()
+        by_domain, total = model.quality(known), (model.tally[known] + self._history[known]).total
+        # The sliver gives a worker without answers the plain mean.
+        overall = np.average(by_domain, axis=1, weights=total + 1e-9).tolist()
+        quality, weight = by_domain.tolist(), total.tolist()
         domains = list(enumerate(self._tasks.domains.names))
         return {
             worker: WorkerQuality(

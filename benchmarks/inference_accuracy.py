@@ -1,5 +1,6 @@
-"""Accuracy of each inference method on twelve real sets and on synthetic specialists."""
+"""Accuracy of each inference method on twelve real sets and on synthetic crowds."""
 
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -12,6 +13,14 @@ from crowdsift.simulator.specialists import specialists
 
 METHODS = ("majority", "docs-published", "docs")
 SEEDS = 20
+SYNTHETIC = {
+    "Specialists, 2 choices": partial(specialists, choices=2),
+    "Specialists, 3 choices": partial(specialists, choices=3),
+    "Specialists, 4 choices": partial(specialists, choices=4),
+    "Equal workers": partial(
+        specialists, tasks=200, choices=2, answers_per_task=3, home_quality=0.7, away_quality=0.7
+    ),
+}
 
 
 def measure(crowd: AnswerSet) -> list[float]:
@@ -29,10 +38,9 @@ def main() -> None:
         print_row(name, *row)
     print_row("**Mean of the real sets**", *np.mean(list(rows.values()), axis=0))
 
-    crowds = [specialists(seed=seed) for seed in range(SEEDS)]
-    print_row("Specialists", *np.mean([measure(crowd) for crowd in crowds], axis=0))
-    blind = [measure(AnswerSet(crowd.answers, crowd.truth)) for crowd in crowds]
-    print_row("Specialists, domains withheld", *np.mean(blind, axis=0))
+    for name, make_crowd in SYNTHETIC.items():
+        figures = [measure(make_crowd(seed=seed)) for seed in range(SEEDS)]
+        print_row(name, *np.mean(figures, axis=0))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from crowdsift.algorithms.answers import Ballot
 from crowdsift.algorithms.arrays import Floats, logit, softmax
 from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.methods import Estimate, Method
-from crowdsift.algorithms.truth.quality import Tally, crowd_quality
+from crowdsift.algorithms.truth.quality import Tally
 
 
 class IncrementalModel:
@@ -17,7 +17,7 @@ class IncrementalModel:
     def __init__(self, votes: Votes, fit: Estimate, history: Tally, method: Method) -> None:
         self._tasks, self._method = votes.tasks, method
         self.truth, self.tally, self.history = fit.truth, fit.tally, history
-        self.crowd = crowd_quality(fit.tally)
+        self.prior = fit.prior
         # The engine's largest array, by (slot, choice, task); single precision halves it.
         self.evidence = np.empty((len(self._tasks.domains.index), *fit.truth.shape), np.float32)
         for slot, evidence in enumerate(votes.evidence(fit.quality)):
@@ -28,7 +28,7 @@ class IncrementalModel:
         self.history, self.tally = history, self.tally.resized(len(history))
 
     def quality(self, workers: int | slice) -> Floats:
-        return self._method.quality(self.tally[workers] + self.history[workers], self.crowd)
+        return self._method.quality(self.tally[workers] + self.history[workers], self.prior)
 
     def update(self, task: int, before: Ballot, after: Ballot) -> None:
         """Move one task from the ballot that the model has seen to the present one."""

@@ -7,12 +7,8 @@ import numpy as np
 
 from crowdsift.algorithms.arrays import Floats
 from crowdsift.algorithms.truth.docs import Votes
-from crowdsift.algorithms.truth.quality import (
-    Tally,
-    crowd_quality,
-    published_quality,
-    shrunk_quality,
-)
+from crowdsift.algorithms.truth.prior import Prior, crowd_quality, learn_prior, shrunk_quality
+from crowdsift.algorithms.truth.quality import Tally, published_quality
 
 MOST_ITERATIONS = 50
 QUALITY_TOLERANCE = 1e-3
@@ -20,7 +16,7 @@ QUALITY_TOLERANCE = 1e-3
 
 @dataclass(frozen=True)
 class Method:
-    quality: Callable[[Tally, float], Floats]
+    quality: Callable[[Tally, Prior], Floats]
     # Without weighing, qualities still guide assignment but have no say in the labels.
     weighs_workers: bool = True
 
@@ -28,7 +24,7 @@ class Method:
 _BY_NAME = {
     "auto": Method(shrunk_quality),
     "docs": Method(shrunk_quality),
-    "docs-published": Method(published_quality),
+    "docs-published": Method(lambda tally, _: published_quality(tally)),
     "majority": Method(shrunk_quality, weighs_workers=False),
 }
 METHODS = tuple(_BY_NAME)
@@ -45,6 +41,7 @@ class Estimate:
     truth: Floats  # (choice, task)
     quality: Floats  # (worker, domain)
     tally: Tally  # this campaign's answers judged against `truth`, without history
+    prior: Prior
     converged: bool
 
 
@@ -54,22 +51,25 @@ def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
         return _iterate(votes, history, method)
     truth = _vote_shares(votes)
     tally = votes.tally(truth)
-    return Estimate(truth, method.quality(tally + history, crowd_quality(tally)), tally, True)
+    prior = Prior(crowd_quality(tally))
+    return Estimate(truth, method.quality(tally + history, prior), tally, prior, converged=True)
 
 
 def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
     """Algorithm 2 of DOCS, starting from what gold and history say of each worker."""
     tally = votes.tally(votes.tasks.impose_gold(np.zeros(votes.counts.shape)))
-    quality = method.quality(tally + history, crowd_quality(tally))
+    prior = Prior(crowd_quality(tally))
+    quality = method.quality(tally + history, prior)
     total = votes.credit(np.ones(votes.counts.shape))
     for _ in range(MOST_ITERATIONS):
         truth = votes.infer_truth(quality)
         tally = Tally(votes.credit(truth), total)
-        previous, quality = quality, method.quality(tally + history, crowd_quality(tally))
+        prior = learn_prior(tally, history, votes.credit(truth**2), prior)
+        previous, quality = quality, method.quality(tally + history, prior)
         converged = bool(np.abs(quality - previous).max(initial=0) < QUALITY_TOLERANCE)
         if converged:
             break
-    return Estimate(truth, quality, tally, converged)
+    return Estimate(truth, quality, tally, prior, converged)
 
 
 def _vote_shares(votes: Votes) -> Floats:

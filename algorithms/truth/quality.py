@@ -13,10 +13,6 @@ TrackRecord: TypeAlias = Mapping[Name, tuple[float, float]]  # {domain: (correct
 
 # What is assumed of a crowd that has not answered yet.
 STARTING_QUALITY = 0.7
-# How many answers each level's prior is worth. The same values serve every data set.
-CROWD_PRIOR_ANSWERS = 10.0
-WORKER_PRIOR_ANSWERS = 4.0
-DOMAIN_PRIOR_ANSWERS = 6.0
 # Keeps logarithms finite.
 _MARGIN = 1e-6
 
@@ -69,30 +65,12 @@ class Tally:
         self.correct[worker], self.total[worker] = row.T
 
 
-def crowd_quality(tally: Tally) -> float:
-    correct = tally.correct.sum() + CROWD_PRIOR_ANSWERS * STARTING_QUALITY
-    return float(correct / (tally.total.sum() + CROWD_PRIOR_ANSWERS))
-
-
-def overall_quality(tally: Tally, crowd: float) -> Floats:
-    """Each worker's quality over all domains, shrunk toward the crowd's."""
-    correct = tally.correct.sum(axis=-1) + WORKER_PRIOR_ANSWERS * crowd
-    quality: Floats = correct / (tally.total.sum(axis=-1) + WORKER_PRIOR_ANSWERS)
-    return quality
-
-
-def shrunk_quality(tally: Tally, crowd: float) -> Floats:
-    """Equation 5 with a prior, so that a few answers cannot make anyone look perfect."""
-    prior = DOMAIN_PRIOR_ANSWERS * overall_quality(tally, crowd)[..., None]
-    return _inside_margin((tally.correct + prior) / (tally.total + DOMAIN_PRIOR_ANSWERS))
-
-
-def published_quality(tally: Tally, crowd: float) -> Floats:
-    """Equation 5 as printed. It takes no notice of the crowd, and leaves 0/0 undefined."""
+def published_quality(tally: Tally) -> Floats:
+    """Equation 5 as printed. Where that is 0/0, the starting quality stands in."""
     quality = np.full(tally.total.shape, STARTING_QUALITY)
     np.divide(tally.correct, tally.total, out=quality, where=tally.total > 0)
-    return _inside_margin(quality)
+    return inside_margin(quality)
 
 
-def _inside_margin(quality: Floats) -> Floats:
+def inside_margin(quality: Floats) -> Floats:
     return np.minimum(np.maximum(quality, _MARGIN), 1 - _MARGIN)

@@ -100,16 +100,25 @@ def test_bad_input_is_named(arguments, message):
         aggregate(**{"answers": [("t", "w", "a")], **arguments})
 
 
-def test_docs_beats_the_vote_on_specialists_by_eight_points():
+def gain_over_the_vote(**crowd_settings):
     gains = []
     for seed in range(10):
-        crowd = specialists(seed=seed)
+        crowd = specialists(seed=seed, **crowd_settings)
         docs, vote = (
             crowd.accuracy(aggregate(crowd.answers, method, domains=crowd.domains).labels)
             for method in ("docs", "majority")
         )
         gains.append(docs - vote)
-    assert fmean(gains) >= 0.08
+    return fmean(gains)
+
+
+def test_docs_beats_the_vote_on_specialists_by_eight_points():
+    assert gain_over_the_vote() >= 0.08
+
+
+def test_docs_does_not_invent_differences_between_equal_workers():
+    equals = {"home_quality": 0.7, "away_quality": 0.7, "workers": 10}
+    assert gain_over_the_vote(tasks=200, choices=2, answers_per_task=3, **equals) >= -0.01
 
 
 def test_docs_averages_eighty_percent_on_the_real_sets(real_data):

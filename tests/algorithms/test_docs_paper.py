@@ -79,7 +79,7 @@ def test_section_4_1_gives_the_published_quality():
     tasks = TaskTable(dict.fromkeys(domains, (1, 2)), domains)
     votes = votes_of(tasks, [("t1", "w1", 1), ("t2", "w1", 1)])
     tally = votes.tally(np.array([[0.95, 0.3], [0.05, 0.7]]))
-    assert published_quality(tally, crowd=0.5)[0, 0] == pytest.approx(0.92, abs=0.005)
+    assert published_quality(tally)[0, 0] == pytest.approx(0.92, abs=0.005)
 
 
 def test_theorem_1_two_campaigns_give_the_quality_of_one_that_joins_them():
