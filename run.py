@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> None:
         command = ["crowdsift.app.cli", *(arguments or ["serve"])]
     if os.name == "nt":
         sys.exit(subprocess.call([PYTHON, "-m", *command]))
-    os.execv(PYTHON, [PYTHON, "-m", *command])
+    os.execv(PYTHON, [str(PYTHON), "-m", *command])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from lab import Lab
+from real_server import Server
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -24,3 +26,18 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("The public data sets are absent; point CROWDSIFT_DATA at them.")
     return folder
+
+
+@pytest.fixture
+def lab(tmp_path):
+    running = Lab(tmp_path / "lab")
+    yield running
+    running.instance.close()
+
+
+@pytest.fixture
+def server(tmp_path):
+    running = Server(tmp_path / "lab")
+    yield running
+    running.kill()
+    assert "Traceback" not in running.log.read_text()

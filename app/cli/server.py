@@ -1,0 +1,54 @@
+"""Commands for running the server."""
+
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from crowdsift.app.cli.common import instance_option, open_instance, say
+from crowdsift.app.instance import Instance
+from crowdsift.app.services import addresses, owners
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 shares it on a LAN.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=addresses.DEFAULT_PORT,
+    show_default=True,
+    help="0 takes any free port.",
+)
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@instance_option
+def serve(host: str, port: int, no_browser: bool, folder: Path) -> None:
+    """Run the web app.
+
+    \b
+    crowdsift serve
+    crowdsift serve --host 0.0.0.0 --no-browser
+    """
+    from crowdsift.app import serving  # Spares the other commands the time to load Flask.
+
+    def announce(instance: Instance, address: str) -> None:
+        say(f"crowdsift is at {address} and keeps its data in {instance.folder}")
+        if (public := addresses.public_root(instance)) != address:
+            say(f"Other people reach it at {public}")
+        if token := owners.first_owner(instance).setup_token:
+            address = f"{address}/setup/{token}"
+            say(f"Set the owner's password with this one-time link: {address}")
+        say("Press Ctrl+C to stop.")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serving.serve(folder, host, port, announce)
+
+
+@click.command("reset-password")
+@instance_option
+def reset_password(folder: Path) -> None:
+    """Forget the owner's password, and print a one-time link for setting a new one."""
+    with open_instance(folder) as instance:
+        token = owners.reset_password(instance).setup_token
+        click.echo(f"{addresses.public_root(instance)}/setup/{token}")

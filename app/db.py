@@ -1,0 +1,60 @@
+"""Transactions on the one SQLite file."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, event
+from sqlmodel import Session, create_engine
+
+BUSY_SECONDS = 30
+
+
+def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> Engine:
+    """An engine whose connections begin no transaction by themselves."""
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+        **pool_options,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=FULL")
+        connection.execute(f"PRAGMA foreign_keys={int(foreign_keys)}")
+        # SQLite's own lower() and LIKE know only ASCII.
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
+
+    return engine
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._readers = connect(path, pool_size=4, max_overflow=-1)
+        self._writer = connect(path, pool_size=1)
+        self._write_lock = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent view, which blocks nobody."""
+        with Session(self._readers, expire_on_commit=False) as session:
+            session.connection().exec_driver_sql("BEGIN")
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that is on disk when the block ends. Never nest one in another."""
+        with self._write_lock, Session(self._writer, expire_on_commit=False) as session:
+            # A plain BEGIN fails at once if another process writes between our read and write.
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+
+    def close(self) -> None:
+        self._readers.dispose()
+        self._writer.dispose()

@@ -1,0 +1,55 @@
+"""One lab's folder: its database, media and keys, and the engines running on them."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from crowdsift.app import schema
+from crowdsift.app.db import Database
+from crowdsift.app.errors import UserError
+from crowdsift.app.jobs import InlineRunner, Runner
+from crowdsift.app.live.campaign import LiveCampaign
+from crowdsift.app.media import MediaStore, write_whole
+from crowdsift.app.models.base import new_token
+
+DATABASE_NAME = "crowdsift.sqlite3"
+
+
+class Instance:
+    def __init__(
+        self, folder: Path, runner: Runner | None = None, clock: Callable[[], float] = time.time
+    ) -> None:
+        self.folder = folder.resolve()
+        self.runner = runner or InlineRunner()
+        self.clock = clock
+        self.uploads = self.folder / "uploads"
+        self.backups = self.folder / "backups"
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.media = MediaStore(self.folder / "media")
+        except OSError as error:
+            raise UserError(f"{folder} cannot hold the data: {error.strerror}.") from error
+        schema.upgrade(self.folder / DATABASE_NAME, self.backups)
+        self.db = Database(self.folder / DATABASE_NAME)
+        self.engines: dict[int, LiveCampaign] = {}
+
+    def live(self, campaign_id: int) -> LiveCampaign:
+        return self.engines.get(campaign_id) or self.engines.setdefault(
+            campaign_id, LiveCampaign(campaign_id, self.db, self.runner)
+        )
+
+    def import_lock(self) -> FileLock:
+        """Held, across processes, by whoever writes or clears away rows that are not shown."""
+        return FileLock(self.folder / "import.lock")
+
+    def secret_key(self) -> str:
+        path = self.folder / "secret-key"
+        if not path.exists():
+            write_whole(path, (new_token() + new_token()).encode())
+            path.chmod(0o600)
+        return path.read_text()
+
+    def close(self) -> None:
+        self.db.close()

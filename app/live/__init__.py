@@ -1,0 +1,1 @@
+"""Keeps a `LiveLabelling` for each campaign in step with the database."""

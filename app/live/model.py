@@ -1,0 +1,143 @@
+"""Builds a campaign's engine from its rows. The engine knows everything by database id."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from crowdsift.algorithms.live import LiveLabelling
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.app.live.history import load_history
+from crowdsift.app.models import (
+    Answer,
+    AnswerPhase,
+    Campaign,
+    Choice,
+    Gold,
+    Lease,
+    Membership,
+    Revision,
+    Skip,
+    Task,
+)
+
+
+@dataclass
+class Model:
+    """An engine and the campaign revision it was built from.
+
+    It goes on serving while its successor is built, so it may meet tasks and choices that it
+    does not know. It passes over those; the successor reads them from the database.
+    """
+
+    engine: LiveLabelling
+    choices: dict[int, tuple[int, ...]]
+    revision: int
+    overlap: Overlap
+
+    def record(self, worker_id: int, task_id: int, choice_id: int) -> None:
+        if choice_id in self.choices.get(task_id, ()):
+            self.engine.record(worker_id, task_id, choice_id)
+
+    def hold(self, lease: Lease) -> None:
+        if lease.phase == AnswerPhase.WORK and lease.task_id in self.choices:
+            self.engine.hold(lease.worker_id, lease.task_id)
+
+    def release(self, lease: Lease) -> None:
+        if lease.task_id in self.choices:
+            self.engine.release(lease.worker_id, lease.task_id)
+
+    def skip(self, worker_id: int, task_id: int) -> None:
+        if task_id in self.choices:
+            self.engine.skip(worker_id, task_id)
+
+    def has_room(self, task_id: int) -> bool:
+        return task_id in self.choices and self.engine.has_room(task_id)
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """The newest rows that a model has read."""
+
+    answer_id: int
+    revision_id: int
+    membership_id: int
+
+
+def place_bookmark(session: Session) -> Bookmark:
+    newest = (select(func.max(table.id)) for table in (Answer, Revision, Membership))
+    return Bookmark(*(session.exec(query).one() or 0 for query in newest))
+
+
+def build_model(session: Session, campaign: Campaign) -> Model:
+    choices, domains = _load_tasks(session, campaign)
+    gold = session.exec(select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id))
+    answers = session.connection().execute(
+        select(Answer.task_id, Answer.worker_id, Answer.choice_id).where(
+            Answer.campaign_id == campaign.id
+        )
+    )
+    engine = LiveLabelling(
+        choices,
+        domains,
+        campaign.policy,
+        seed=campaign.id,
+        method=campaign.method,
+        gold={task: choice for task, choice in gold if task in choices},
+        history=load_history(session, campaign.id),
+        overlap=campaign.overlap,
+        answers=((task, worker, choice) for task, worker, choice in answers if task in choices),
+    )
+    return Model(engine, choices, campaign.revision, campaign.overlap)
+
+
+def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) -> None:
+    """Replay what happened while the model was built, and take up the leases and skips."""
+    newcomers = select(Membership.worker_id).where(
+        Membership.campaign_id == campaign_id, Membership.id > since.membership_id
+    )
+    for worker_id in session.exec(newcomers).all():
+        introduce(session, campaign_id, model, worker_id)
+    revised = select(Revision.answer_id).where(Revision.id > since.revision_id)
+    for changed in (col(Answer.id) > since.answer_id, col(Answer.id).in_(revised)):
+        for answer in session.exec(select(Answer).where(changed)):
+            model.record(answer.worker_id, answer.task_id, answer.choice_id)
+    for worker_id, task_id in session.exec(
+        select(Skip.worker_id, Skip.task_id).where(Skip.campaign_id == campaign_id)
+    ):
+        model.skip(worker_id, task_id)
+    for lease in session.exec(
+        select(Lease).where(Lease.campaign_id == campaign_id, ~col(Lease.expired))
+    ):
+        model.hold(lease)
+
+
+def introduce(session: Session, campaign_id: int, model: Model, worker_id: int) -> None:
+    if history := load_history(session, campaign_id, worker_id):
+        model.engine.introduce(worker_id, history[worker_id])
+
+
+def _load_tasks(
+    session: Session, campaign: Campaign
+) -> tuple[dict[int, tuple[int, ...]], dict[int, dict[int, float]]]:
+    connection = session.connection()
+    listed: dict[int | None, list[int]] = defaultdict(list)
+    for task_id, choice_id in connection.execute(
+        select(Choice.task_id, Choice.id)
+        .where(Choice.campaign_id == campaign.id)
+        .order_by(col(Choice.task_id), col(Choice.position))
+    ):
+        listed[task_id].append(choice_id)
+    shared = tuple(listed[None])
+    choices, domains = {}, {}
+    vectors: dict[int, dict[int, float]] = {}  # One object per domain, however many tasks.
+    for task_id, own_domain in connection.execute(
+        select(Task.id, Task.domain_id)
+        .where(Task.within(campaign), ~col(Task.retired))
+        .order_by(col(Task.position))
+    ):
+        choices[task_id] = tuple(listed[task_id]) if task_id in listed else shared
+        domain = own_domain or campaign.domain_id
+        domains[task_id] = vectors.setdefault(domain, {domain: 1.0})
+    return choices, domains

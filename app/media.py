@@ -1,0 +1,43 @@
+"""Tasks' images and audio, named by content so that a name reveals nothing and never changes."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from crowdsift.app.files.media_types import MEDIA_TYPES
+
+
+def stored_name(content: bytes, suffix: str) -> str:
+    return hashlib.sha256(content).hexdigest()[:40] + suffix.lower()
+
+
+def media_type(name: str) -> str:
+    return MEDIA_TYPES[Path(name).suffix]
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """After a crash, the file is either complete or absent."""
+    partial = path.with_name(f"{path.name}.partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+class MediaStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(exist_ok=True)
+
+    def add(self, content: bytes, suffix: str) -> str:
+        name = stored_name(content, suffix)
+        if not (self.folder / name).exists():
+            write_whole(self.folder / name, content)
+        return name
+
+    def keep_only(self, names: Collection[str | None]) -> None:
+        for path in self.folder.iterdir():
+            if path.name not in names:
+                path.unlink()

@@ -1,0 +1,75 @@
+from enum import StrEnum, auto
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field
+
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
+
+
+class AnswerPhase(StrEnum):
+    STARTER = auto()
+    WORK = auto()
+
+
+class Encounter(Numbered):
+    """Something between one worker and one task."""
+
+    campaign_id: int = belongs_to("campaign")
+    task_id: int = belongs_to("task")
+    worker_id: int = belongs_to("worker")
+
+
+class Answer(Encounter, table=True):
+    __table_args__ = (
+        UniqueConstraint("task_id", "worker_id"),
+        Index(None, "campaign_id", "worker_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    choice_id: int = Field(foreign_key="choice.id", index=True)
+    phase: AnswerPhase
+    given_at: float
+    seconds: float | None = None
+
+
+class Revision(Numbered, table=True):
+    """The choice that an answer had before its worker changed it."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    answer_id: int = belongs_to("answer", index=True)
+    earlier_choice_id: int = Field(foreign_key="choice.id", index=True)
+    revised_at: float
+
+
+class Lease(Encounter, table=True):
+    """A task on a worker's screen. Forms and media addresses name the lease, never the task.
+
+    It is deleted when answered, so a second submit finds nothing. An expired one is kept, so
+    that a late answer can still be placed.
+    """
+
+    __table_args__ = (
+        UniqueConstraint("task_id", "worker_id"),
+        Index(None, "campaign_id", "worker_id"),
+        NEVER_REUSE_IDS,
+    )
+
+    phase: AnswerPhase
+    issued_at: float
+    expires_at: float
+    expired: bool = False
+
+
+class Skip(Encounter, table=True):
+    __table_args__ = (
+        UniqueConstraint("task_id", "worker_id"),
+        Index(None, "campaign_id", "worker_id"),
+    )
+
+
+class Flag(Encounter, table=True):
+    __table_args__ = (UniqueConstraint("task_id", "worker_id"), Index(None, "campaign_id"))
+
+    note: str
+    raised_at: float

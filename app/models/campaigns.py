@@ -1,0 +1,53 @@
+from enum import StrEnum, auto
+
+from sqlmodel import Field
+
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, new_token
+
+
+USUAL_CONFIDENCE = 0.9
+
+
+class Domain(Numbered, table=True):
+    name: str
+    key: str = Field(unique=True)
+
+
+class CampaignState(StrEnum):
+    OPEN = auto()
+    PAUSED = auto()
+    CLOSED = auto()
+    HIDDEN = auto()  # Its first import is under way, or it is being deleted.
+
+
+class Campaign(Numbered, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    name: str
+    key: str | None = Field(default=None, unique=True)  # None while hidden, so the name is free.
+    state: CampaignState = CampaignState.HIDDEN
+    join_token: str = Field(default_factory=new_token, unique=True)
+    instructions: str = ""
+    domain_id: int = Field(foreign_key="domain.id")  # For tasks with no domain of their own.
+    created_at: float
+
+    # Only tasks whose position is below this exist for readers. An import writes its tasks in
+    # chunks beyond it, and then shows them all by raising it.
+    size: int = 0
+    # Raised by any change that the live engine cannot follow answer by answer.
+    revision: int = 0
+
+    fewest_answers: int = 2
+    most_answers: int = 7
+    stop_confidence: float | None = None  # None fixes the overlap at most_answers.
+    budget: int | None = None
+    policy: str = "benefit"
+    method: str = "auto"
+    starters: int = 10
+    lease_minutes: float = 10.0
+
+    @property
+    def overlap(self) -> Overlap:
+        fewest = self.most_answers if self.stop_confidence is None else self.fewest_answers
+        return Overlap(fewest, self.most_answers, self.stop_confidence, self.budget)

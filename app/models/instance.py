@@ -1,0 +1,38 @@
+from enum import StrEnum, auto
+
+from sqlmodel import Field, SQLModel
+
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
+
+
+class Owner(Numbered, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    name: str
+    key: str = Field(unique=True)
+    password_hash: str | None = None
+    setup_token: str | None = Field(default=None, unique=True)
+
+
+class Setting(SQLModel, table=True):
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class JobState(StrEnum):
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+
+
+class Job(Numbered, table=True):
+    """Long work that the owner started and can watch."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    title: str
+    campaign_id: int | None = belongs_to("campaign", default=None, index=True)
+    state: JobState = JobState.RUNNING
+    progress: float = 0.0
+    message: str = ""
+    started_at: float

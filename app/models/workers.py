@@ -1,0 +1,48 @@
+from enum import StrEnum, auto
+
+from sqlalchemy import UniqueConstraint
+from sqlmodel import Field
+
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to, new_token
+
+
+class Source(StrEnum):
+    IN_HOUSE = auto()
+    PROLIFIC = auto()
+    IMPORT = auto()
+    SIMULATED = auto()
+
+
+class Worker(Numbered, table=True):
+    __table_args__ = (UniqueConstraint("source", "key"), NEVER_REUSE_IDS)
+
+    source: Source = Source.IN_HOUSE
+    key: str  # Their id at the source.
+    name: str
+
+
+class Phase(StrEnum):
+    INSTRUCTIONS = auto()
+    STARTERS = auto()
+    WORK = auto()
+
+
+class Membership(Numbered, table=True):
+    __table_args__ = (UniqueConstraint("campaign_id", "worker_id"), NEVER_REUSE_IDS)
+
+    campaign_id: int = belongs_to("campaign")
+    worker_id: int = belongs_to("worker", index=True)
+    token: str = Field(default_factory=new_token, unique=True)
+    phase: Phase = Phase.INSTRUCTIONS
+    joined_at: float
+    seen_at: float | None = None
+
+
+class Record(Numbered, table=True):
+    """How a worker did in one domain of one campaign: the history that other campaigns use."""
+
+    worker_id: int = belongs_to("worker", index=True)
+    campaign_id: int | None = belongs_to("campaign", default=None, index=True)
+    domain_id: int = Field(foreign_key="domain.id")
+    correct: float
+    total: float

@@ -1,0 +1,50 @@
+"""Brings a database file up to the format that this code expects."""
+
+import time
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from filelock import FileLock
+from sqlalchemy import NullPool
+from sqlalchemy.exc import DatabaseError
+
+from crowdsift import migrations
+from crowdsift.app.db import connect
+from crowdsift.app.errors import UserError
+
+SCRIPTS = Path(migrations.__file__).parent
+
+
+def alembic_config(scripts: Path = SCRIPTS) -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(scripts).replace("%", "%%"))
+    return config
+
+
+def upgrade(path: Path, backups: Path, scripts: Path = SCRIPTS) -> None:
+    config = alembic_config(scripts)
+    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    # Rebuilding a table with foreign keys on would delete its child rows by cascade.
+    engine = connect(path, foreign_keys=False, poolclass=NullPool)
+    try:
+        with FileLock(path.with_name("upgrade.lock")), engine.connect() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current == known[0]:
+                return
+            if current is not None:
+                if current not in known:
+                    raise UserError(
+                        f"{path} was written by a newer crowdsift. Upgrade crowdsift to open it."
+                    )
+                backups.mkdir(exist_ok=True)
+                copy = backups / f"format-{current}-{time.time_ns()}.sqlite3"
+                connection.exec_driver_sql("VACUUM INTO ?", (str(copy),))
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+            connection.commit()
+    except DatabaseError as error:
+        raise UserError(f"{path} cannot be opened: {error.orig}.") from error

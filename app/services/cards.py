@@ -1,0 +1,50 @@
+"""A task as it is shown: its content and choices, and nothing about its answer."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from crowdsift.app.errors import NotFound
+from crowdsift.app.instance import Instance
+from crowdsift.app.media import media_type
+from crowdsift.app.models import Campaign, Task
+from crowdsift.app.services.choices import choices_of
+
+
+@dataclass(frozen=True)
+class Card:
+    task_id: int
+    text: str
+    media: str | None
+    choices: dict[int, str]
+
+    @property
+    def media_kind(self) -> str | None:
+        """“image”, “audio” or None."""
+        return self.media and media_type(self.media).partition("/")[0]
+
+
+def card_for(session: Session, task: Task) -> Card:
+    choices = {choice.id: choice.text for choice in choices_of(session, task)}
+    return Card(task.id, task.text, task.media, choices)
+
+
+def load_task(session: Session, campaign: Campaign, task_id: int) -> Task:
+    task = session.exec(select(Task).where(Task.within(campaign), Task.id == task_id)).first()
+    if task is None:
+        raise NotFound("This campaign has no such task.")
+    return task
+
+
+def card_of(instance: Instance, campaign: Campaign, task_id: int) -> Card:
+    with instance.db.read() as session:
+        return card_for(session, load_task(session, campaign, task_id))
+
+
+def card_after(instance: Instance, campaign: Campaign, task_id: int) -> Card | None:
+    """The next task in the file's order, starting over after the last."""
+    query = select(Task).where(Task.within(campaign), ~col(Task.retired)).order_by(col(Task.id))
+    with instance.db.read() as session:
+        task = session.exec(query.where(Task.id > task_id).limit(1)).first()
+        task = task or session.exec(query.limit(1)).first()
+        return card_for(session, task) if task else None

@@ -1,0 +1,27 @@
+"""Domains, which campaigns share by name."""
+
+from sqlmodel import Session, select
+
+from crowdsift.app.models import Campaign, Domain, Task
+from crowdsift.app.models.base import name_key
+
+
+def domain_named(session: Session, name: str) -> Domain:
+    domain = session.exec(select(Domain).where(Domain.key == name_key(name))).first()
+    if domain is None:
+        domain = Domain(name=name, key=name_key(name))
+        session.add(domain)
+        session.flush()
+    return domain
+
+
+def domain_names(session: Session) -> dict[int, str]:
+    return dict(session.exec(select(Domain.id, Domain.name)).all())
+
+
+def domains_of(session: Session, campaign: Campaign) -> dict[int, str]:
+    """The names of the domains that a campaign's tasks have, in alphabetical order."""
+    used = session.exec(select(Task.domain_id).where(Task.within(campaign)).distinct())
+    names = domain_names(session)
+    ids = {domain_id or campaign.domain_id for domain_id in used}
+    return {key: names[key] for key in sorted(ids, key=lambda key: names[key].casefold())}

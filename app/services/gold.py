@@ -1,0 +1,94 @@
+"""Which tasks are gold, and what each is used for."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from sqlalchemy import func, update
+from sqlmodel import Session, col, select
+
+from crowdsift.algorithms.gold import representative_tasks
+from crowdsift.app.errors import UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import Campaign, Gold, GoldRole, Membership, Phase, Task
+from crowdsift.app.services import campaigns
+from crowdsift.app.services.cards import Card, card_for, load_task
+from crowdsift.app.services.choices import choices_of
+
+
+def split(instance: Instance, campaign: Campaign) -> Counter[GoldRole]:
+    """How many gold tasks each role has."""
+    query = (
+        select(Gold.role, func.count())
+        .join(Task)
+        .where(Gold.campaign_id == campaign.id, ~col(Task.retired))
+        .group_by(col(Gold.role))
+    )
+    with instance.db.read() as session:
+        return Counter({GoldRole(role): count for role, count in session.exec(query)})
+
+
+def suggestion(instance: Instance, campaign: Campaign, passed: Collection[int]) -> Card | None:
+    """The task that would make the gold most like the campaign as a whole."""
+    with instance.db.read() as session:
+        chosen = set(session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id)))
+        domains = {
+            task_id: {domain_id or campaign.domain_id: 1.0}
+            for task_id, domain_id in session.exec(
+                select(Task.id, Task.domain_id).where(Task.within(campaign), ~col(Task.retired))
+            )
+            if task_id not in passed or task_id in chosen
+        }
+        best = representative_tasks(domains, 1, chosen=chosen & domains.keys(), seed=campaign.id)
+        return card_for(session, session.get_one(Task, best[0])) if best else None
+
+
+def mark(instance: Instance, campaign_id: int, task_id: int, choice_id: int | None) -> None:
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        set_answer(session, load_task(session, campaign, task_id), choice_id)
+        share_out(session, campaign)
+
+
+def set_starters(instance: Instance, campaign_id: int, starters: int) -> None:
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        if campaign.starters != starters:
+            campaign.starters = starters
+            share_out(session, campaign)
+
+
+def set_answer(session: Session, task: Task, choice_id: int | None) -> None:
+    """Make a task gold, or with None an ordinary task. Call `share_out` afterwards."""
+    gold = session.get(Gold, task.id)
+    if choice_id is None:
+        if gold is not None:
+            session.delete(gold)
+    elif choice_id not in {choice.id for choice in choices_of(session, task)}:
+        raise UserError("That is not one of this task’s choices.")
+    elif gold is None:
+        session.add(Gold(task_id=task.id, campaign_id=task.campaign_id, choice_id=choice_id))
+    else:
+        gold.choice_id = choice_id
+
+
+def share_out(session: Session, campaign: Campaign) -> None:
+    """Give roles to the gold. Starters stay starters, so that all workers get the same ones."""
+    rows = session.exec(
+        select(Gold.task_id, Gold.role, Task.domain_id)
+        .join(Task)
+        .where(Gold.campaign_id == campaign.id, ~col(Task.retired))
+        .order_by(col(Gold.rank), col(Gold.task_id))
+    ).all()
+    domains = {task: {domain or campaign.domain_id: 1.0} for task, _, domain in rows}
+    kept = [task for task, role, _ in rows if role == GoldRole.STARTER][: campaign.starters]
+    added = representative_tasks(
+        domains, campaign.starters - len(kept), chosen=kept, seed=campaign.id
+    )
+    starters = (col(Gold.campaign_id) == campaign.id, col(Gold.role) == GoldRole.STARTER)
+    session.exec(update(Gold).where(*starters).values(role=GoldRole.CHECK))
+    for rank, task_id in enumerate([*kept, *added]):
+        session.get_one(Gold, task_id).sqlmodel_update({"role": GoldRole.STARTER, "rank": rank})
+    if added:
+        at_work = (col(Membership.campaign_id) == campaign.id, col(Membership.phase) == Phase.WORK)
+        session.exec(update(Membership).where(*at_work).values(phase=Phase.STARTERS))
+    campaign.revision += 1

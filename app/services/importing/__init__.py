@@ -1,0 +1,1 @@
+"""Bringing a file's tasks into a campaign: all of them, or none."""

@@ -1,0 +1,141 @@
+"""What importing some rows would do to a campaign."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from sqlmodel import Session, col, select
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.task_rows import BadRows, TaskRow
+from crowdsift.app.limits import MAX_TASKS
+from crowdsift.app.media import stored_name
+from crowdsift.app.models import Answer, Campaign, Choice, Gold, Revision, Task
+from crowdsift.app.models.base import name_key
+from crowdsift.app.services.choices import choice_texts
+from crowdsift.app.services.domains import domain_names
+
+
+@dataclass(frozen=True, slots=True)
+class NewTask:
+    row: TaskRow
+    name: str
+    fingerprint: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    row: TaskRow
+    task_id: int
+    name: str
+    parts: tuple[str, ...]  # Of text, media, choices, gold, explanation, domain and extra.
+
+
+@dataclass
+class Changes:
+    new: list[NewTask] = field(default_factory=list)
+    updates: list[Update] = field(default_factory=list)
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        counts = {
+            "added": len(self.new),
+            "updated": len(self.updates),
+            "already there": self.unchanged,
+        }
+        return "Tasks: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) + "."
+
+
+def compare(
+    session: Session, campaign: Campaign | None, rows: Sequence[TaskRow], file_name: str
+) -> Changes:
+    stored = _Stored(session, campaign)
+    changes, problems = Changes(), []
+    taken = stored.by_name.keys() | {row.id for row in rows}
+    numbers = (name for number in count(1) if (name := str(number)) not in taken)
+    for row, fingerprint in zip(rows, _fingerprints(rows), strict=True):
+        task = stored.by_name.get(row.id) if row.id else stored.by_fingerprint.get(fingerprint)
+        if task is None:
+            changes.new.append(NewTask(row, row.id or next(numbers), fingerprint))
+        elif parts := stored.differences(task, row):
+            changes.updates.append(Update(row, task.id, task.name, parts))
+            if "choices" in parts and (lost := stored.needed_choice_lost(task, row)):
+                problems.append(
+                    f"Line {row.line}: The choice “{lost}” is gone, but answers or the gold use "
+                    "it. To reword it, rename it on the task’s page."
+                )
+        else:
+            changes.unchanged += 1
+    if problems:
+        raise BadRows(file_name, problems)
+    if len(stored.by_name) + len(changes.new) > MAX_TASKS:
+        raise UserError(f"A campaign can have at most {MAX_TASKS:,} tasks.")
+    return changes
+
+
+def _fingerprints(rows: Sequence[TaskRow]) -> Iterator[str | None]:
+    """Rows without ids are known by their content. A file may hold the same content twice."""
+    occurrences: Counter[str] = Counter()
+    for row in rows:
+        if row.id:
+            yield None
+            continue
+        content = json.dumps([row.text, _media_of(row), row.choices]).encode()
+        digest = hashlib.sha256(content).hexdigest()[:24]
+        occurrences[digest] += 1
+        yield f"{digest}-{occurrences[digest]}"
+
+
+def _media_of(row: TaskRow) -> str | None:
+    return stored_name(row.media.read(), row.media.suffix) if row.media else None
+
+
+class _Stored:
+    """A campaign's tasks as they are now."""
+
+    def __init__(self, session: Session, campaign: Campaign | None) -> None:
+        self._session = session
+        self.by_name: dict[str, Task] = {}
+        self.by_fingerprint: dict[str | None, Task] = {}
+        if campaign is None:
+            return
+        for task in session.exec(select(Task).where(Task.within(campaign))):
+            self.by_name[task.name] = self.by_fingerprint[task.fingerprint] = task
+        self._domains = domain_names(session)
+        self._texts = choice_texts(session, campaign.id)
+        gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
+        self._gold = dict(session.exec(gold).all())
+        self._choices: dict[int | None, list[int]] = defaultdict(list)
+        choices = select(Choice.task_id, Choice.id).where(Choice.campaign_id == campaign.id)
+        for task_id, choice_id in session.exec(choices.order_by(col(Choice.position))):
+            self._choices[task_id].append(choice_id)
+
+    def differences(self, task: Task, row: TaskRow) -> tuple[str, ...]:
+        """Blank gold, explanation and domain cells leave alone what the owner may have set."""
+        own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
+        gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
+        domain = self._domains[task.domain_id] if task.domain_id else ""
+        # A row known by its content is as it was imported; a difference is the owner's fix.
+        same_choices = row.choices == own_choices
+        differs = {
+            "text": row.id and row.text != task.text,
+            "media": row.id and _media_of(row) != task.media,
+            "choices": row.id and not same_choices,
+            "gold": row.gold and row.gold != gold and (row.id or same_choices),
+            "explanation": row.explanation and row.explanation != task.explanation,
+            "domain": row.domain and name_key(row.domain) != name_key(domain),
+            "extra": task.extra | row.extra != task.extra,
+        }
+        return tuple(part for part, changed in differs.items() if changed)
+
+    def needed_choice_lost(self, task: Task, row: TaskRow) -> str | None:
+        answers = select(Answer.choice_id).where(Answer.task_id == task.id)
+        earlier = select(Revision.earlier_choice_id).join(Answer).where(Answer.task_id == task.id)
+        needed = {*self._session.exec(answers), *self._session.exec(earlier)}
+        if task.id in self._gold and not row.gold:
+            needed.add(self._gold[task.id])
+        offered = row.choices or [self._texts[choice] for choice in self._choices[None]]
+        return next((self._texts[c] for c in sorted(needed) if self._texts[c] not in offered), None)

@@ -1,0 +1,85 @@
+"""A campaign's labels and qualities, as its engine has them now."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlmodel import col, select
+
+from crowdsift.algorithms.live import Standing
+from crowdsift.algorithms.overlap import Status
+from crowdsift.app.instance import Instance
+from crowdsift.app.live.model import Model
+from crowdsift.app.models import Campaign, Membership
+
+# Counted back from the latest visit, so that the picture holds still once everyone has left.
+PRESENT_SECONDS = 30 * 60
+
+STATUS_WORDS = {
+    Status.SETTLED: "settled",
+    Status.OPEN: "open",
+    Status.NEEDS_WORKER: "needs another annotator",
+    Status.UNSURE: "unsure",
+    Status.GOLD: "gold",
+}
+RETIRED = "retired"
+
+
+@dataclass(frozen=True)
+class Label:
+    choice_id: int | None
+    confidence: float | None
+    answers: int
+    status: str
+
+
+@dataclass(frozen=True)
+class Labels:
+    standing: Standing
+    choices: dict[int, tuple[int, ...]]
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {task: place for place, task in enumerate(self.standing.tasks)}
+
+    def of(self, task_id: int, retired: bool = False) -> Label:
+        place = self._places.get(task_id)
+        if retired or place is None:
+            return Label(None, None, 0, RETIRED if retired else STATUS_WORDS[Status.OPEN])
+        standing = self.standing
+        status = STATUS_WORDS[Status(standing.status[place])]
+        if standing.label_index[place] < 0:
+            return Label(None, None, 0, status)
+        choice_id = self.choices[task_id][standing.label_index[place]]
+        confidence = float(standing.confidence[place])
+        return Label(choice_id, confidence, int(standing.answers[place]), status)
+
+
+@contextmanager
+def model_of(instance: Instance, campaign: Campaign) -> Iterator[Model]:
+    """Annotators wait while this is open, so only copy things out."""
+    live = instance.live(campaign.id)
+    live.prepare(campaign)
+    with live.use(campaign) as model:
+        yield model
+
+
+def current(instance: Instance, campaign: Campaign) -> Labels:
+    visits = select(Membership.worker_id, Membership.seen_at).where(
+        Membership.campaign_id == campaign.id, col(Membership.seen_at).is_not(None)
+    )
+    with instance.db.read() as session:
+        seen = {worker: seen_at or 0.0 for worker, seen_at in session.exec(visits)}
+    since = max(seen.values(), default=0.0) - PRESENT_SECONDS
+    present = [worker for worker, seen_at in seen.items() if seen_at >= since]
+    with model_of(instance, campaign) as model:
+        return Labels(model.engine.standing(present), model.choices)
+
+
+def settle(instance: Instance, campaign: Campaign) -> None:
+    """Wait for a full fit of every answer given so far."""
+    live = instance.live(campaign.id)
+    # The first may be a refresh that was already under way, on an older snapshot.
+    for _ in range(2):
+        live.request_refresh().result()

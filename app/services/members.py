@@ -1,0 +1,104 @@
+"""Joining a campaign, and the personal links that stand for a worker."""
+
+from collections.abc import Collection
+
+from sqlmodel import Session, col, select
+
+from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.live.model import introduce
+from crowdsift.app.models import Campaign, CampaignState, Membership, Phase, Source, Worker
+from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.services import campaigns
+from crowdsift.app.services.names import checked_name
+
+
+def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
+    with instance.db.read() as session:
+        campaign = session.exec(select(Campaign).where(Campaign.join_token == join_token)).first()
+    if campaign is None or campaign.state == CampaignState.HIDDEN:
+        raise NotFound("This link does not work any more. Ask its sender for a new one.")
+    return campaign
+
+
+def holders(instance: Instance, tokens: Collection[str]) -> list[tuple[Membership, Worker]]:
+    """Who these personal links belong to, in the order given."""
+    query = select(Membership, Worker).join(Worker).where(col(Membership.token).in_(tokens))
+    with instance.db.read() as session:
+        found = {
+            membership.token: (membership, worker) for membership, worker in session.exec(query)
+        }
+    return [found[token] for token in tokens if token in found]
+
+
+def join(
+    instance: Instance, campaign_id: int, typed_name: str, tokens: Collection[str] = ()
+) -> Membership:
+    """A name in use, in any campaign, is only for someone who holds one of its personal links."""
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        if campaign.state == CampaignState.CLOSED:
+            raise UserError("This campaign is closed, and takes no new annotators.")
+        worker = _in_house_worker(session, typed_name)
+        issued = session.exec(select(Membership.token).where(Membership.worker_id == worker.id))
+        if (links := set(issued)) and links.isdisjoint(tokens):
+            raise UserError(
+                f"The name “{worker.name}” is taken. If it is yours, open your personal link in "
+                "this browser, or ask the organiser for a new one. If not, add an initial."
+            )
+        return enrol(instance, session, campaign, worker)
+
+
+def invite(instance: Instance, campaign_id: int, typed_name: str) -> Membership:
+    """The owner vouches for who this is, so a known name keeps its history."""
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        return enrol(instance, session, campaign, _in_house_worker(session, typed_name))
+
+
+def reissue_link(instance: Instance, campaign_id: int, worker_id: int) -> None:
+    with instance.db.write() as session:
+        load_member(session, campaign_id, worker_id).token = new_token()
+
+
+def load_member(session: Session, campaign_id: int, worker_id: int) -> Membership:
+    membership = _membership(session, campaign_id, worker_id)
+    if membership is None:
+        raise NotFound("This campaign has no such annotator.")
+    return membership
+
+
+def enrol(instance: Instance, session: Session, campaign: Campaign, worker: Worker) -> Membership:
+    membership = _membership(session, campaign.id, worker.id)
+    if membership is None:
+        membership = Membership(
+            campaign_id=campaign.id,
+            worker_id=worker.id,
+            phase=Phase.INSTRUCTIONS,
+            joined_at=instance.clock(),
+        )
+        session.add(membership)
+        with instance.live(campaign.id).if_loaded() as model:
+            if model is not None:
+                introduce(session, campaign.id, model, worker.id)
+    return membership
+
+
+def _membership(session: Session, campaign_id: int, worker_id: int) -> Membership | None:
+    return session.exec(
+        select(Membership).where(
+            Membership.campaign_id == campaign_id, Membership.worker_id == worker_id
+        )
+    ).first()
+
+
+def _in_house_worker(session: Session, typed_name: str) -> Worker:
+    name = checked_name(typed_name, "a name")
+    worker = session.exec(
+        select(Worker).where(Worker.source == Source.IN_HOUSE, Worker.key == name_key(name))
+    ).first()
+    if worker is None:
+        worker = Worker(key=name_key(name), name=name)
+        session.add(worker)
+        session.flush()
+    return worker

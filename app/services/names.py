@@ -1,0 +1,25 @@
+"""Checks on what people type."""
+
+import unicodedata
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+
+
+def checked_name(typed: str, what: str, longest: int = MAX_NAME_LENGTH) -> str:
+    name = typed.strip()
+    categories = {unicodedata.category(character) for character in name}
+    if not categories - {"Cf", "Zs"}:
+        raise UserError(f"Please give {what}.")
+    if len(name) > longest:
+        raise UserError(f"{what.capitalize()} can have at most {longest} characters.")
+    if categories & {"Cc", "Cs"}:
+        raise UserError(f"{what.capitalize()} must be plain text on one line.")
+    return name
+
+
+def checked_text(typed: str, what: str) -> str:
+    if len(typed) > MAX_TEXT_LENGTH:
+        raise UserError(f"{what.capitalize()} can have at most {MAX_TEXT_LENGTH:,} characters.")
+    # Browsers send every line break of a text box as CR LF.
+    return typed.replace("\r\n", "\n")

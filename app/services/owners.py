@@ -1,0 +1,81 @@
+"""Who may log in."""
+
+from sqlmodel import Session, col, select
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import Owner
+from crowdsift.app.models.base import name_key, new_token
+
+FIRST_OWNER = "owner"
+SHORTEST_PASSWORD = 8
+
+
+def first_owner(instance: Instance) -> Owner:
+    """Made on first use, with a setup token and no password."""
+    with instance.db.write() as session:
+        return _first_owner(session)
+
+
+def reset_password(instance: Instance) -> Owner:
+    """Forget the password, which ends every login, and issue a new setup token."""
+    with instance.db.write() as session:
+        owner = _first_owner(session)
+        owner.password_hash = None
+        owner.setup_token = new_token()
+        return owner
+
+
+def awaiting_setup(instance: Instance, token: str) -> Owner:
+    with instance.db.read() as session:
+        return _by_setup_token(session, token)
+
+
+def set_password(instance: Instance, token: str, password: str) -> Owner:
+    if len(password) < SHORTEST_PASSWORD:
+        raise UserError(f"Use at least {SHORTEST_PASSWORD} characters.")
+    password_hash = generate_password_hash(password)
+    with instance.db.write() as session:
+        owner = _by_setup_token(session, token)
+        owner.password_hash = password_hash
+        owner.setup_token = None
+        return owner
+
+
+def with_passwords(instance: Instance) -> list[Owner]:
+    with instance.db.read() as session:
+        return list(session.exec(select(Owner).where(col(Owner.password_hash).is_not(None))))
+
+
+def log_in(instance: Instance, name: str, password: str) -> Owner:
+    """A sole owner need not give a name."""
+    owners = with_passwords(instance)
+    for owner in owners:
+        named = len(owners) == 1 or owner.key == name_key(name)
+        if named and check_password_hash(owner.password_hash or "", password):
+            return owner
+    raise UserError("That password is not right.")
+
+
+def find(instance: Instance, owner_id: int) -> Owner | None:
+    with instance.db.read() as session:
+        return session.get(Owner, owner_id)
+
+
+def _first_owner(session: Session) -> Owner:
+    owner = session.exec(select(Owner).order_by(col(Owner.id))).first()
+    if owner is None:
+        owner = Owner(name=FIRST_OWNER, key=FIRST_OWNER, setup_token=new_token())
+        session.add(owner)
+    return owner
+
+
+def _by_setup_token(session: Session, token: str) -> Owner:
+    owner = session.exec(select(Owner).where(Owner.setup_token == token)).first()
+    if owner is None:
+        raise NotFound(
+            "This link has been used already. Log in, or run “crowdsift reset-password” "
+            "for a new one."
+        )
+    return owner

@@ -1,0 +1,1 @@
+"""Everything a worker does through their personal link."""

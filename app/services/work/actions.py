@@ -1,0 +1,110 @@
+"""Starting, answering, skipping and flagging. Each returns the worker's next step."""
+
+from collections.abc import Callable
+
+from sqlmodel import select
+
+from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import (
+    Answer,
+    AnswerPhase,
+    CampaignState,
+    Flag,
+    Lease,
+    Phase,
+    Skip,
+    Task,
+)
+from crowdsift.app.services.choices import choices_of
+from crowdsift.app.services.names import checked_text
+from crowdsift.app.services.work.desk import Desk, find_seat, open_desk, own_lease
+from crowdsift.app.services.work.steps import Step, confirmed, next_step
+
+ALREADY_DONE = "You had already done that task, so nothing was changed."
+TOO_LATE = "That task stopped needing answers while it was open, so yours was not kept."
+CLOSED = "The campaign has closed, so that was not saved."
+
+
+def start(instance: Instance, token: str) -> Step:
+    with open_desk(instance, token) as desk:
+        if desk.membership.phase == Phase.INSTRUCTIONS:
+            desk.membership.phase = Phase.STARTERS
+        step = next_step(desk)
+    return confirmed(instance, step)
+
+
+def answer(instance: Instance, token: str, lease_id: int, choice_id: int) -> Step:
+    def store(desk: Desk, lease: Lease) -> str | None:
+        check_choice(desk, lease.task_id, choice_id)
+        desk.end(lease)
+        if lease.expired and not _has_room(desk, lease):
+            return TOO_LATE
+        desk.session.add(
+            Answer(
+                **desk.encounter(lease.task_id),
+                choice_id=choice_id,
+                phase=lease.phase,
+                given_at=desk.now,
+                seconds=desk.now - lease.issued_at,
+            )
+        )
+        desk.model.record(desk.worker.id, lease.task_id, choice_id)
+        return None
+
+    return _on_lease(instance, token, lease_id, store)
+
+
+def skip(instance: Instance, token: str, lease_id: int) -> Step:
+    def store(desk: Desk, lease: Lease) -> None:
+        desk.end(lease)
+        desk.session.add(Skip(**desk.encounter(lease.task_id)))
+        desk.model.skip(desk.worker.id, lease.task_id)
+
+    return _on_lease(instance, token, lease_id, store)
+
+
+def flag(instance: Instance, token: str, lease_id: int, note: str) -> Step:
+    def store(desk: Desk, lease: Lease) -> str:
+        flag = desk.session.exec(
+            select(Flag).where(Flag.task_id == lease.task_id, Flag.worker_id == desk.worker.id)
+        ).first() or Flag(**desk.encounter(lease.task_id))
+        flag.note, flag.raised_at = checked_text(note, "a note").strip(), desk.now
+        desk.session.add(flag)
+        return "Flagged, thank you. Now answer the task or skip it."
+
+    return _on_lease(instance, token, lease_id, store)
+
+
+def leased_media(instance: Instance, token: str, lease_id: int) -> str | None:
+    with instance.db.read() as session:
+        lease = own_lease(session, find_seat(session, token), lease_id)
+        if lease is None:
+            raise NotFound("That task is not open for you.")
+        return session.get_one(Task, lease.task_id).media
+
+
+def check_choice(desk: Desk, task_id: int, choice_id: int) -> None:
+    if choice_id not in desk.model.choices.get(task_id, ()):
+        task = desk.session.get_one(Task, task_id)
+        if choice_id not in {choice.id for choice in choices_of(desk.session, task)}:
+            raise UserError("That is not one of this task’s choices. Please choose again.")
+
+
+def _on_lease(
+    instance: Instance, token: str, lease_id: int, act: Callable[[Desk, Lease], str | None]
+) -> Step:
+    with open_desk(instance, token) as desk:
+        lease = own_lease(desk.session, desk, lease_id)
+        if desk.campaign.state == CampaignState.CLOSED:
+            notice: str | None = CLOSED
+        else:
+            notice = act(desk, lease) if lease else ALREADY_DONE
+        step = next_step(desk, notice)
+    return confirmed(instance, step)
+
+
+def _has_room(desk: Desk, lease: Lease) -> bool:
+    if desk.session.get_one(Task, lease.task_id).retired:
+        return False
+    return lease.phase != AnswerPhase.WORK or desk.model.has_room(lease.task_id)

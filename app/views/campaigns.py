@@ -1,0 +1,38 @@
+"""A campaign's overview, preview and downloads."""
+
+from io import BytesIO
+
+from flask import abort, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+from werkzeug.utils import secure_filename
+
+from crowdsift.app.files.writers import FORMATS, write_table
+from crowdsift.app.services import cards, exports
+from crowdsift.app.services.overview import overview as overview_of
+from crowdsift.app.views.common import as_id, campaign, campaign_pages, from_htmx, instance
+
+pages = campaign_pages("campaigns", __name__)
+
+
+@pages.get("")
+def overview() -> ResponseReturnValue:
+    template = "owner/progress.html" if from_htmx() else "owner/overview.html"
+    return render_template(template, overview=overview_of(instance(), campaign()))
+
+
+@pages.get("/preview")
+def preview() -> ResponseReturnValue:
+    card = cards.card_after(instance(), campaign(), request.args.get("after", 0, type=as_id))
+    return render_template("owner/preview.html", card=card)
+
+
+@pages.get("/<kind>.<format>")
+def download(kind: str, format: str) -> ResponseReturnValue:
+    if kind not in exports.TABLES or format not in FORMATS:
+        abort(404)
+    table = exports.TABLES[kind](instance(), campaign())
+    content = BytesIO(write_table(table.columns, table.rows, format))
+    name = secure_filename(f"{campaign().name} {kind}.{format}")
+    response = send_file(content, as_attachment=True, download_name=name)
+    response.content_type = FORMATS[format]
+    return response

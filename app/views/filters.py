@@ -1,0 +1,53 @@
+"""How templates show values."""
+
+from functools import lru_cache
+
+import nh3
+from flask import Flask
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from crowdsift.app.services.addresses import is_this_machine_only
+from crowdsift.app.views.common import instance, public_url
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
+    ["table", "strikethrough"]
+)
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def install(app: Flask) -> None:
+    for function in (markdown, counted, number, percent, ago):
+        app.add_template_filter(function)
+    app.add_template_global(public_url)
+    app.add_template_test(is_this_machine_only, "this_machine_only")
+
+
+@lru_cache(maxsize=32)
+def markdown(text: str) -> Markup:
+    return Markup(nh3.clean(_MARKDOWN.render(text)))
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def counted(value: int, singular: str, plural: str | None = None) -> str:
+    return f"{value:,} {singular if value == 1 else plural or singular + 's'}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    # Rounding up to 100% would claim a certainty that the model does not have.
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def ago(moment: float | None) -> str:
+    if moment is None:
+        return "never"
+    seconds = instance().clock() - moment
+    for unit, length in _UNITS:
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"

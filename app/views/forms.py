@@ -1,0 +1,85 @@
+"""The owner's forms that have numbers to check."""
+
+from flask_wtf import FlaskForm
+from wtforms import FloatField, IntegerField, RadioField, SelectChoice, SelectField
+from wtforms.validators import InputRequired, NumberRange, Optional
+from wtforms.widgets import NumberInput
+
+from crowdsift.algorithms.aggregation import METHODS
+from crowdsift.app.limits import MAX_ANSWERS_PER_TASK
+from crowdsift.app.models import Campaign
+from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
+from crowdsift.app.services.campaigns import Collection
+
+METHOD_NAMES = {
+    "auto": "Automatic (recommended)",
+    "docs": "Skill by domain (DOCS)",
+    "docs-published": "DOCS exactly as published",
+    "majority": "Majority vote",
+}
+
+
+def whole(label: str, least: int, most: int, hint: str = "", needed: bool = True) -> IntegerField:
+    presence = InputRequired() if needed else Optional()
+    return IntegerField(label, [presence, NumberRange(least, most)], description=hint)
+
+
+def decimal(label: str, least: float, most: float, hint: str = "") -> FloatField:
+    checks = [InputRequired(), NumberRange(least, most)]
+    return FloatField(label, checks, description=hint, widget=NumberInput(step="any"))
+
+
+class CollectionForm(FlaskForm):  # type: ignore[misc]
+    mode = RadioField(
+        "When is a task done?",
+        choices=[
+            SelectChoice("adaptive", "When its label is sure enough (saves answers)"),
+            SelectChoice("fixed", "After a fixed number of answers"),
+        ],
+    )
+    answers_per_task = whole("Answers a task", 1, MAX_ANSWERS_PER_TASK)
+    fewest_answers = whole("Fewest answers", 1, MAX_ANSWERS_PER_TASK)
+    most_answers = whole("Most answers", 1, MAX_ANSWERS_PER_TASK)
+    confidence = decimal("Stop at confidence (%)", 50, 99.99)
+    budget = whole(
+        "Total budget", 1, 10**9, "In answers, not counting gold. Blank for none.", False
+    )
+    starters = whole("Gold tasks at the start", 0, 1000, "They show how good each annotator is.")
+    lease_minutes = decimal(
+        "Minutes to hold a task", 0.01, 10_000, "After this, it is offered to someone else."
+    )
+    policy = SelectField(
+        "Who gets which task",
+        choices=[
+            SelectChoice("benefit", "Whoever helps most (recommended)"),
+            SelectChoice("even", "Spread evenly"),
+        ],
+    )
+    method = SelectField(
+        "How labels are worked out",
+        choices=[SelectChoice(name, METHOD_NAMES[name]) for name in METHODS],
+    )
+
+    @classmethod
+    def showing(cls, campaign: Campaign) -> "CollectionForm":
+        fixed = campaign.stop_confidence is None
+        return cls(
+            formdata=None,
+            obj=campaign,
+            mode="fixed" if fixed else "adaptive",
+            answers_per_task=campaign.most_answers if fixed else 3,
+            confidence=round(100 * (campaign.stop_confidence or USUAL_CONFIDENCE), 2),
+        )
+
+    def collection(self) -> Collection:
+        entered = self.data
+        fixed = entered["mode"] == "fixed"
+        return Collection(
+            fewest_answers=entered["fewest_answers"],
+            most_answers=entered["answers_per_task" if fixed else "most_answers"],
+            stop_confidence=None if fixed else entered["confidence"] / 100,
+            budget=entered["budget"],
+            policy=entered["policy"],
+            method=entered["method"],
+            lease_minutes=entered["lease_minutes"],
+        )

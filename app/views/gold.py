@@ -1,0 +1,26 @@
+"""The owner answers representative tasks, which makes them gold."""
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+
+from crowdsift.app.services import gold
+from crowdsift.app.views.common import as_id, campaign, campaign_pages, from_htmx, instance
+
+pages = campaign_pages("gold", __name__)
+
+
+@pages.route("/gold", methods=["GET", "POST"])
+def mark() -> ResponseReturnValue:
+    task_id = request.form.get("task", type=as_id)
+    choice_id = request.form.get("choice", type=as_id)
+    if task_id:
+        # Without a choice this is the undo button.
+        gold.mark(instance(), campaign().id, task_id, choice_id)
+    passed = request.form.getlist("passed", type=as_id)
+    return render_template(
+        "owner/gold_desk.html" if from_htmx() else "owner/gold.html",
+        card=gold.suggestion(instance(), campaign(), set(passed)),
+        passed=passed,
+        last_marked=task_id if choice_id else None,
+        gold_count=gold.split(instance(), campaign()).total(),
+    )

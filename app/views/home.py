@@ -1,0 +1,19 @@
+"""The list of campaigns."""
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from crowdsift.app.services import campaigns, demos
+from crowdsift.app.views.common import go_to, instance
+
+pages = Blueprint("home", __name__)
+
+
+@pages.get("/")
+def campaign_list() -> ResponseReturnValue:
+    return render_template("owner/home.html", summaries=campaigns.summaries(instance()))
+
+
+@pages.post("/demos/quiz")
+def create_quiz() -> ResponseReturnValue:
+    return go_to("campaigns.overview", campaign_id=demos.create_quiz(instance()).id)

@@ -1,0 +1,50 @@
+"""The owner's password."""
+
+import re
+
+from flask import Blueprint, redirect, render_template, request, session
+from flask.typing import ResponseReturnValue
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.services import owners
+from crowdsift.app.views.common import go_to, instance
+from crowdsift.app.views.guards import begin_login
+
+pages = Blueprint("login", __name__)
+
+
+@pages.route("/setup/<token>", methods=["GET", "POST"])
+def set_password(token: str) -> ResponseReturnValue:
+    owners.awaiting_setup(instance(), token)
+    problem = None
+    if request.method == "POST":
+        try:
+            begin_login(owners.set_password(instance(), token, request.form.get("password", "")))
+            return go_to("home.campaign_list")
+        except UserError as error:
+            problem = str(error)
+    page = render_template("setup.html", problem=problem, shortest=owners.SHORTEST_PASSWORD)
+    return page, 400 if problem else 200
+
+
+@pages.route("/login", methods=["GET", "POST"])
+def log_in() -> ResponseReturnValue:
+    problem = None
+    if request.method == "POST":
+        name, password = request.form.get("name", ""), request.form.get("password", "")
+        try:
+            begin_login(owners.log_in(instance(), name, password))
+        except UserError as error:
+            problem = str(error)
+        else:
+            wanted = request.args.get("next", "")
+            on_this_site = re.fullmatch(r"/[a-z][\w/.?=&%+-]*", wanted)
+            return redirect(request.script_root + (wanted if on_this_site else "/"), 303)
+    page = render_template("login.html", problem=problem, owners=owners.with_passwords(instance()))
+    return page, 400 if problem else 200
+
+
+@pages.post("/logout")
+def log_out() -> ResponseReturnValue:
+    session.pop("owner", None)
+    return go_to("login.log_in")

@@ -1,0 +1,60 @@
+"""The Flask application."""
+
+import hashlib
+from datetime import timedelta
+from pathlib import Path
+
+from flask import Flask
+from flask_wtf import CSRFProtect
+
+from crowdsift.app.instance import Instance
+from crowdsift.app.limits import MEGABYTE
+from crowdsift.app.views import (
+    annotators,
+    campaigns,
+    errors,
+    filters,
+    gold,
+    guards,
+    home,
+    imports,
+    join,
+    login,
+    server,
+    settings,
+    tasks,
+    work,
+)
+
+AREAS = (login, home, campaigns, imports, tasks, gold, annotators, settings, server, join, work)
+
+
+def create_app(instance: Instance) -> Flask:
+    app = Flask(
+        "crowdsift.app",
+        instance_path=str(instance.folder),
+        template_folder=Path(__file__).parent.parent / "templates",
+    )
+    secret = instance.secret_key()
+    app.config.update(
+        SECRET_KEY=secret,
+        # Browsers share cookies between ports, so two instances on one host need two names.
+        SESSION_COOKIE_NAME="crowdsift-" + hashlib.sha256(secret.encode()).hexdigest()[:8],
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=365),
+        WTF_CSRF_TIME_LIMIT=None,  # A page left open overnight must still submit.
+        WTF_CSRF_SSL_STRICT=False,  # It compares hosts, which a proxy may rewrite.
+        MAX_CONTENT_LENGTH=2 * MEGABYTE,
+        MAX_FORM_MEMORY_SIZE=2 * MEGABYTE,
+    )
+    app.extensions["crowdsift"] = instance
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    guards.install(app)  # Before the CSRF check, which reads the request's body.
+    CSRFProtect(app)
+    filters.install(app)
+    errors.install(app)
+    for area in AREAS:
+        app.register_blueprint(area.pages)
+    guards.limit_rates(app)
+    return app

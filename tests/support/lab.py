@@ -1,0 +1,187 @@
+"""Drives the web app as people do: by its pages and forms, on a real SQLite file."""
+
+import csv
+import io
+
+from bs4 import BeautifulSoup
+from jinja2 import FileSystemBytecodeCache
+
+from crowdsift.app.instance import Instance
+from crowdsift.app.services import owners, upkeep
+from crowdsift.app.web import create_app
+
+PASSWORD = "correct horse"
+COMPILED_TEMPLATES = FileSystemBytecodeCache()  # Else every test compiles them anew.
+SENT_ONLY_IF_CHECKED = ("checkbox", "radio", "file")
+
+
+def table(count, gold=0):
+    """Tasks that ask whether a number is even; the first `gold` have their answer."""
+    rows = [f"t{n},Is {n} even?,{parity(n) if n < gold else ''}" for n in range(count)]
+    return "\n".join(["id,text,gold", *rows])
+
+
+def parity(number):
+    return "no" if number % 2 else "yes"
+
+
+def truth(text):
+    return parity(int(text.split()[1]))
+
+
+def wrong(text):
+    return {"yes": "no", "no": "yes"}[truth(text)]
+
+
+def fields_of(form):
+    """What a browser would send if nothing were touched."""
+    fields = {}
+    for element in form.select("input[name], textarea[name], select[name]"):
+        if element.name == "textarea":
+            value = element.text.removeprefix("\n")
+        elif element.name == "select":
+            value = (element.select_one("[selected]") or element.option)["value"]
+        elif element.get("type") in SENT_ONLY_IF_CHECKED and not element.has_attr("checked"):
+            continue
+        else:
+            value = element.get("value", "")
+        fields.setdefault(element["name"], []).append(value)
+    return fields
+
+
+class Visitor:
+    def __init__(self, app):
+        self.client = app.test_client()
+
+    def open(self, url):
+        return self._show(self.client.get(url, follow_redirects=True))
+
+    def form(self, button):
+        for candidate in self.page.select("form button"):
+            if candidate.text.strip() == button:
+                return candidate.find_parent("form"), candidate
+        raise AssertionError(f"No button {button!r} in: {self.text}")
+
+    def press(self, button, **typed):
+        form, pressed = self.form(button)
+        own = {pressed["name"]: pressed["value"]} if pressed.has_attr("name") else {}
+        return self.post(form.get("action", self.url), fields_of(form) | own | typed)
+
+    def post(self, url, data, **options):
+        return self._show(self.client.post(url, data=data, follow_redirects=True, **options))
+
+    def follow(self, link):
+        for candidate in self.page.select("a[href]"):
+            if candidate.text.strip() == link:
+                return self.open(candidate["href"])
+        raise AssertionError(f"No link {link!r} in: {self.text}")
+
+    def _show(self, response):
+        self.status, self.url = response.status_code, response.request.full_path.rstrip("?")
+        self.html = response.text
+        self.page = BeautifulSoup(self.html, "html.parser")
+        self.text = " ".join(self.page.get_text(" ").split())
+        return self
+
+
+class Annotator(Visitor):
+    @property
+    def task(self):
+        shown = self.page.select_one("#answer .task-text")
+        return shown and shown.text
+
+    def answer(self, choose=truth):
+        return self.press(choose if isinstance(choose, str) else choose(self.task))
+
+    def answer_all(self, choose=truth):
+        seen = []
+        while self.task:
+            seen.append(self.task)
+            self.answer(choose)
+        return seen
+
+    def reload(self):
+        return self.open(self.url)
+
+
+class Clock:
+    def __init__(self):
+        self.now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+class Lab:
+    def __init__(self, folder, runner=None):
+        self.folder, self.clock, self.runner = folder, Clock(), runner
+        self._start()
+        self.owner = Visitor(self.app)
+        self.owner.open(f"/setup/{owners.first_owner(self.instance).setup_token}")
+        self.owner.press("Set password", password=PASSWORD)
+
+    def _start(self):
+        self.instance = Instance(self.folder, self.runner, self.clock)
+        self.app = create_app(self.instance)
+        self.app.testing = True
+        self.app.jinja_env.bytecode_cache = COMPILED_TEMPLATES
+
+    def restart(self, *visitors):
+        """Everyone given keeps their cookies."""
+        self.instance.close()
+        self._start()
+        for visitor in (self.owner, *visitors):
+            visitor.client.application = self.app
+
+    def wait(self, minutes):
+        self.clock.now += 60 * minutes
+        upkeep.expire_leases(self.instance)
+
+    def upload(self, files, into=None):
+        if isinstance(files, str):
+            files = {"tasks.csv": files.encode()}
+        self.owner.open(f"/uploads?into={into.id}" if into else "/uploads")
+        sent = [(io.BytesIO(content), name) for name, content in files.items()]
+        return self.owner.press("Upload", files=sent)
+
+    def confirm(self, **typed):
+        form = self.owner.page.select_one("form.import")
+        return self.owner.post(self.owner.url, fields_of(form) | {"do": "import"} | typed)
+
+    def campaign(self, files, name="Numbers", choices="yes,no", overlap=None, **settings):
+        self.upload(files)
+        self.confirm(name=name, choices=choices)
+        assert self.owner.url.startswith("/campaigns/"), self.owner.text
+        made = Campaign(self, self.owner.url, self.owner.page.select_one("#join-link")["value"])
+        if overlap:
+            settings |= {"mode": "fixed", "answers_per_task": overlap}
+        if settings:
+            made.configure(**settings)
+        return made
+
+
+class Campaign:
+    def __init__(self, lab, url, join_url):
+        self.lab, self.url, self.join_url = lab, url, join_url
+        self.id = int(url.rsplit("/", 1)[1])
+
+    def page(self, path=""):
+        return self.lab.owner.open(self.url + path)
+
+    def task_page(self, words):
+        link = self.page(f"/tasks?q={words}").page.select_one("td.wordy a")
+        return self.lab.owner.open(link["href"])
+
+    def configure(self, **settings):
+        saved = self.page("/settings").press("Save collection rules", **settings)
+        assert saved.status == 200, saved.text
+
+    def join(self, name, visitor=None):
+        return (visitor or Annotator(self.lab.app)).open(self.join_url).press("Join", name=name)
+
+    def export(self, kind="labels"):
+        content = self.lab.owner.client.get(f"{self.url}/{kind}.csv").data
+        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+    def labels(self):
+        return {row["task"]: row for row in self.export()}
