@@ -12,7 +12,7 @@ from crowdsift.app.services import campaigns
 from crowdsift.app.services.importing import writing
 
 QUIZ_INSTRUCTIONS = """\
-Pick the best answer to each question. **Guess if you are not sure**: crowdsift works out what
+Pick the best answer to each question. **Guess if you are not sure**: crowdsift works out what \
 you know well, and sends you more of it.
 
 Press a number key, or click, to answer.

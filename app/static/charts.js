@@ -1,14 +1,12 @@
 // Draws each [data-chart] box, and redraws it when a refresh changes its data.
 
-const dark = matchMedia("(prefers-color-scheme: dark)").matches;
-const COLOURS = dark
-  ? ["#35b88a", "#6fa3ef", "#e0a93b", "#f08a7e", "#b79cf0", "#9aa5b5"]
-  : ["#0b8a5f", "#3b76d0", "#d08700", "#c0392b", "#7c52c9", "#66717f"];
-Chart.defaults.color = dark ? "#a0a9b8" : "#566070";
-Chart.defaults.borderColor = dark ? "#2e3746" : "#e6ebe8";
+// Mid tones, which read on both the light and the dark page.
+const COLOURS = ["#199a6e", "#4a86de", "#d08f12", "#d5584a", "#9168dd", "#7b8696"];
+Chart.defaults.color = "#788394";
+Chart.defaults.borderColor = "#78839433";
 
 function configure({ type, labels, series, percent }) {
-  const format = percent ? { style: "percent" } : {};
+  const format = percent ? { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 0 } : {};
   const shorten = (label) => (label.length > 22 ? `${label.slice(0, 21)}…` : label);
   return {
     type,
