@@ -1,0 +1,1 @@
+"""Choosing workers from how they train (Sun et al., ICDE 2024)."""
