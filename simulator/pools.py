@@ -1,0 +1,193 @@
+"""Pools of candidates, synthetic or recorded, and `Screening` run on them (Sun et al., 2024)."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import crowdsift
+from crowdsift.algorithms.arrays import Flags, Floats, Ints
+from crowdsift.algorithms.selection.lge import difficulty_of, fit_rates, learning_curve
+from crowdsift.algorithms.selection.published import SINGLE_ROUND
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A row of the paper's Table II."""
+
+    workers: int
+    batch_size: int
+    keep: int
+    rounds: int
+
+    @property
+    def budget(self) -> int:
+        return self.rounds * self.batch_size * self.workers
+
+    @property
+    def tasks_of_finalist(self) -> int:
+        """A round has twice the batches of the one before."""
+        return ((1 << self.rounds) - 1) * self.batch_size
+
+
+SYNTHETIC = {
+    "S-1": Setting(workers=40, batch_size=20, keep=5, rounds=3),
+    "S-2": Setting(workers=50, batch_size=20, keep=5, rounds=3),
+    "S-3": Setting(workers=80, batch_size=20, keep=5, rounds=4),
+    "S-4": Setting(workers=160, batch_size=20, keep=5, rounds=5),
+}
+REAL = {
+    "RW-1": Setting(workers=27, batch_size=10, keep=7, rounds=2),
+    "RW-2": Setting(workers=35, batch_size=10, keep=9, rounds=2),
+}
+RECORDINGS = {"RW-1": ("rw1.csv", "petunia"), "RW-2": ("rw2.csv", "lenten-rose")}
+SCORED_BATCHES = ("2", "3")
+
+# The paper can be read two ways on where a synthetic worker's learning rate comes from.
+READINGS = ("target", "history")
+MEANS = np.array([0.70, 0.88, 0.58, 0.55])  # three prior domains, then the target
+DEVIATIONS = np.array([0.22, 0.10, 0.25, 0.17])
+HISTORY_TASKS = 10
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Workers are numbered from 0. Their answers are fixed, so every method meets the same."""
+
+    setting: Setting
+    history: dict[int, dict[str, tuple[int, int]]]
+    answers: Flags  # workers x learning tasks, in the order given
+    accuracy: Floats  # on the working tasks, once trained
+
+    @property
+    def best_possible(self) -> float:
+        return float(np.sort(self.accuracy)[-self.setting.keep :].mean())
+
+
+@dataclass(frozen=True)
+class Crew:
+    workers: list[int]
+    accuracy: float
+    best_possible: float
+    spent: int
+
+
+def synthetic_pool(name: str, seed: int = 0, reading: str = "target") -> Pool:
+    """One of S-1 to S-4. Workers improve after each batch, along the paper's learning curve.
+
+    `accuracy` is the curve's value after a finalist's training at the full budget, however much
+    a method really gave: it judges who was chosen, not how long they trained.
+    """
+    if name not in SYNTHETIC or reading not in READINGS:
+        raise ValueError(f"Choose a pool of {list(SYNTHETIC)} and a reading of {list(READINGS)}.")
+    setting = SYNTHETIC[name]
+    random = np.random.default_rng([seed, setting.workers])
+    skills = _draw_skills(setting.workers, random)
+    correct = random.binomial(HISTORY_TASKS, skills[:, :-1])
+    rates = _learning_rates(skills, setting.batch_size, reading)
+    most_batches = setting.budget // (setting.keep * setting.batch_size)
+    batch_ends = setting.batch_size * np.arange(1.0, most_batches + 1)
+    chance = learning_curve(rates[:, None], 0.0, batch_ends).repeat(setting.batch_size, axis=1)
+    return Pool(
+        setting,
+        _as_history(correct),
+        answers=random.random(chance.shape) < chance,
+        accuracy=learning_curve(rates, 0.0, setting.tasks_of_finalist),
+    )
+
+
+def real_pool(name: str, folder: Path) -> Pool:
+    """RW-1 or RW-2 from the folder with rw1.csv and rw2.csv, scored as in the paper."""
+    if name not in REAL:
+        raise ValueError(f"Choose a pool of {list(REAL)}.")
+    file_name, target = RECORDINGS[name]
+    learning: dict[str, list[bool]] = defaultdict(list)
+    working: dict[str, list[bool]] = defaultdict(list)
+    prior: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    with (folder / file_name).open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.DictReader(file)
+        needed = ("worker", "domain", "phase", "batch", "label", "truth")
+        if not set(needed) <= set(reader.fieldnames or ()):
+            raise ValueError(f"{file_name} needs the columns {', '.join(needed)}.")
+        for row in reader:
+            right = row["label"] == row["truth"]
+            if row["domain"] != target:
+                prior[row["worker"]][row["domain"]].append(right)
+            elif row["phase"] == "learning":
+                learning[row["worker"]].append(right)
+            elif row["batch"] in SCORED_BATCHES:
+                working[row["worker"]].append(right)
+    setting = REAL[name]
+    lengths = {len(answers) for answers in learning.values()}
+    if len(learning) != setting.workers or len(lengths) > 1 or set(working) != set(learning):
+        raise ValueError(f"{file_name} needs every {target} answer of {setting.workers} workers.")
+    history = {
+        number: {domain: (sum(marks), len(marks)) for domain, marks in prior[worker].items()}
+        for number, worker in enumerate(learning)
+    }
+    accuracy = np.array([np.mean(working[worker]) for worker in learning])
+    return Pool(setting, history, np.array(list(learning.values())), accuracy)
+
+
+def screen(
+    pool: Pool,
+    method: str = "posterior",
+    seed: int = 0,
+    *,
+    budget_share: float = 1.0,
+    tell_batch_size: bool = True,
+) -> Crew:
+    """Run a whole selection. Without `tell_batch_size`, `Screening` also picks its own rounds."""
+    setting = pool.setting
+    screening = crowdsift.Screening(
+        list(pool.history),
+        keep=setting.keep,
+        budget=int(setting.budget * budget_share),
+        history=pool.history,
+        method=method,
+        seed=seed,
+        batch_size=setting.batch_size if tell_batch_size else None,
+        rounds=setting.rounds if tell_batch_size and method not in SINGLE_ROUND else None,
+    )
+    given = spent = 0
+    while not screening.done:
+        batch = pool.answers[:, given : given + screening.tasks_each]
+        given += screening.tasks_each
+        if given > pool.answers.shape[1]:
+            raise ValueError(f"The pool has only {pool.answers.shape[1]} answers a worker.")
+        spent += screening.tasks_each * len(screening.remaining)
+        screening.close_round({worker: batch[worker].tolist() for worker in screening.remaining})
+    kept = list(screening.selected)
+    return Crew(kept, float(pool.accuracy[kept].mean()), pool.best_possible, spent)
+
+
+def _draw_skills(workers: int, random: np.random.Generator) -> Floats:
+    """Accuracies from a normal with random correlations, truncated to (0, 1)."""
+    while True:
+        upper = np.triu(random.random((len(MEANS), len(MEANS))), 1)
+        correlation = upper + upper.T + np.eye(len(MEANS))
+        if np.linalg.eigvalsh(correlation)[0] > 0:
+            break
+    covariance = correlation * np.outer(DEVIATIONS, DEVIATIONS)
+    skills = np.empty((0, len(MEANS)))
+    while len(skills) < workers:
+        drawn = random.multivariate_normal(MEANS, covariance, workers, method="cholesky")
+        skills = np.vstack([skills, drawn[((drawn > 0) & (drawn < 1)).all(axis=1)]])
+    return skills[:workers]
+
+
+def _learning_rates(skills: Floats, batch_size: int, reading: str) -> Floats:
+    if reading == "target":
+        rates: Floats = -difficulty_of(skills[:, -1]) / np.log1p(batch_size)
+        return rates
+    difficulty = np.r_[difficulty_of(MEANS[:-1]), 0.0]
+    return fit_rates(skills, difficulty, np.r_[np.full(len(MEANS) - 1, HISTORY_TASKS), batch_size])
+
+
+def _as_history(correct: Ints) -> dict[int, dict[str, tuple[int, int]]]:
+    return {
+        worker: {f"prior-{number}": (right, HISTORY_TASKS) for number, right in enumerate(row, 1)}
+        for worker, row in enumerate(correct.tolist())
+    }
