@@ -9,5 +9,6 @@ if not (_Path(__file__).parent / "algorithms").is_dir():
 from crowdsift.algorithms.aggregation import Result, aggregate
 from crowdsift.algorithms.labelling import Labelling
 from crowdsift.algorithms.overlap import Overlap
+from crowdsift.algorithms.screening import Screening
 
-__all__ = ["Labelling", "Overlap", "Result", "aggregate"]
+__all__ = ["Labelling", "Overlap", "Result", "Screening", "aggregate"]
