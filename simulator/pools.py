@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import crowdsift
-from crowdsift.algorithms.arrays import Flags, Floats, Ints
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, logit
 from crowdsift.algorithms.selection.lge import difficulty_of, fit_rates, learning_curve
 from crowdsift.algorithms.selection.published import SINGLE_ROUND
 
@@ -86,20 +86,31 @@ def synthetic_pool(name: str, seed: int = 0, reading: str = "target") -> Pool:
     random = np.random.default_rng([seed, setting.workers])
     skills = _draw_skills(setting.workers, random)
     correct = random.binomial(HISTORY_TASKS, skills[:, :-1])
-    rates = _learning_rates(skills, setting.batch_size, reading)
+    first_batch = random.random((setting.workers, setting.batch_size)) < skills[:, -1:]
+    if reading == "target":
+        rates = logit(skills[:, -1]) / np.log1p(setting.batch_size)
+    else:
+        rates = fit_rates(
+            np.column_stack([correct / HISTORY_TASKS, first_batch.mean(axis=1)]),
+            np.r_[difficulty_of(MEANS[:-1]), 0.0],
+            np.r_[np.full(correct.shape[1], HISTORY_TASKS), setting.batch_size],
+        )
     most_batches = setting.budget // (setting.keep * setting.batch_size)
-    batch_ends = setting.batch_size * np.arange(1.0, most_batches + 1)
+    batch_ends = setting.batch_size * np.arange(2.0, most_batches + 1)
     chance = learning_curve(rates[:, None], 0.0, batch_ends).repeat(setting.batch_size, axis=1)
     return Pool(
         setting,
         _as_history(correct),
-        answers=random.random(chance.shape) < chance,
+        answers=np.hstack([first_batch, random.random(chance.shape) < chance]),
         accuracy=learning_curve(rates, 0.0, setting.tasks_of_finalist),
     )
 
 
 def real_pool(name: str, folder: Path) -> Pool:
-    """RW-1 or RW-2 from the folder with rw1.csv and rw2.csv, scored as in the paper."""
+    """RW-1 or RW-2 from the folder with rw1.csv and rw2.csv, scored as in the paper.
+
+    History is the prior domains' learning tasks alone: in RW-1 they give the paper's `MEANS`.
+    """
     if name not in REAL:
         raise ValueError(f"Choose a pool of {list(REAL)}.")
     file_name, target = RECORDINGS[name]
@@ -113,12 +124,13 @@ def real_pool(name: str, folder: Path) -> Pool:
             raise ValueError(f"{file_name} needs the columns {', '.join(needed)}.")
         for row in reader:
             right = row["label"] == row["truth"]
-            if row["domain"] != target:
-                prior[row["worker"]][row["domain"]].append(right)
-            elif row["phase"] == "learning":
+            if row["phase"] != "learning":
+                if row["domain"] == target and row["batch"] in SCORED_BATCHES:
+                    working[row["worker"]].append(right)
+            elif row["domain"] == target:
                 learning[row["worker"]].append(right)
-            elif row["batch"] in SCORED_BATCHES:
-                working[row["worker"]].append(right)
+            else:
+                prior[row["worker"]][row["domain"]].append(right)
     setting = REAL[name]
     lengths = {len(answers) for answers in learning.values()}
     if len(learning) != setting.workers or len(lengths) > 1 or set(working) != set(learning):
@@ -176,14 +188,6 @@ def _draw_skills(workers: int, random: np.random.Generator) -> Floats:
         drawn = random.multivariate_normal(MEANS, covariance, workers, method="cholesky")
         skills = np.vstack([skills, drawn[((drawn > 0) & (drawn < 1)).all(axis=1)]])
     return skills[:workers]
-
-
-def _learning_rates(skills: Floats, batch_size: int, reading: str) -> Floats:
-    if reading == "target":
-        rates: Floats = -difficulty_of(skills[:, -1]) / np.log1p(batch_size)
-        return rates
-    difficulty = np.r_[difficulty_of(MEANS[:-1]), 0.0]
-    return fit_rates(skills, difficulty, np.r_[np.full(len(MEANS) - 1, HISTORY_TASKS), batch_size])
 
 
 def _as_history(correct: Ints) -> dict[int, dict[str, tuple[int, int]]]:
