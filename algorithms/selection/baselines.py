@@ -18,7 +18,7 @@ def round_accuracy(evidence: Evidence) -> Floats:
 
 
 def regressed_accuracy(evidence: Evidence) -> Floats:
-    """Li, Zhao and Fuxman (WWW 2014): target accuracy, fitted by least squares on history.
+    """Li et al.: target accuracy, fitted by least squares on history.
 
     A missing domain counts as the pool's mean there.
     """

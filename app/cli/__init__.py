@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 
 from crowdsift.app.cli.aggregate import aggregate
 from crowdsift.app.cli.campaign import campaign
+from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.server import reset_password, serve
 from crowdsift.app.errors import UserError
@@ -22,7 +23,9 @@ class Commands(click.Group):
             raise click.ClickException(f"The database failed: {error.orig}.") from error
 
 
-@click.group(cls=Commands, commands=[serve, campaign, export, aggregate, reset_password])
+@click.group(
+    cls=Commands, commands=[serve, campaign, export, aggregate, experiment, reset_password]
+)
 @click.version_option(package_name="crowdsift")
 def main() -> None:
     """Collect answers from annotators, and turn them into labels."""

@@ -1,0 +1,1 @@
+"""Experiments that compare methods. Each returns a plain `Table`."""

@@ -1,0 +1,91 @@
+"""Every selection method on the pools of Sun et al. (ICDE 2024), as in their Table V."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdsift.algorithms.arrays import Floats
+from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
+from crowdsift.simulator.pools import SYNTHETIC, Pool, screen, synthetic_pool
+
+METHODS = ("us", "me", "li", "me-cpe", "cpe-lge", "posterior")
+BEST_POSSIBLE = "ground-truth"
+COLUMNS = ("pool", "method", "accuracy", "standard_error", "gap", "gap_standard_error", "seeds")
+
+
+@dataclass(frozen=True)
+class Trial:
+    pool: Pool | str  # a recorded pool, or the name of one to draw
+    seed: int
+    reading: str
+    methods: Sequence[str]
+    budget_share: float
+    tell_batch_size: bool
+
+
+def compare_selection(
+    recorded: Mapping[str, Pool] | None = None,
+    seeds: int = 100,
+    *,
+    synthetic: Sequence[str] = tuple(SYNTHETIC),
+    reading: str = "target",
+    methods: Sequence[str] = METHODS,
+    budget_share: float = 1.0,
+    tell_batch_size: bool = True,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """A row for each pool and method: the crew's mean accuracy, and its gap to the best crew's.
+
+    A seed draws a synthetic pool and its answers, which all methods then share. In a recorded
+    pool it only breaks ties.
+    """
+    if seeds < 1:
+        raise ValueError("An experiment needs at least one seed.")
+    pools: dict[str, Pool | str] = {**(recorded or {}), **{name: name for name in synthetic}}
+    trials = [
+        Trial(pool, seed, reading, methods, budget_share, tell_batch_size)
+        for pool in pools.values()
+        for seed in range(seeds)
+    ]
+    outcomes = run_trials(_accuracies, trials, executor, progress)
+    by_pool = np.reshape(outcomes, (len(pools), seeds, len(methods) + 1))
+    rows = [
+        row
+        for name, accuracies in zip(pools, by_pool, strict=True)
+        for row in _summarise(name, methods, accuracies)
+    ]
+    return Table(COLUMNS, rows)
+
+
+def _accuracies(trial: Trial) -> list[float]:
+    """Of each method's crew, then of the best possible."""
+    pool = trial.pool
+    if isinstance(pool, str):
+        pool = synthetic_pool(pool, trial.seed, trial.reading)
+    crews = (
+        screen(
+            pool,
+            method,
+            trial.seed,
+            budget_share=trial.budget_share,
+            tell_batch_size=trial.tell_batch_size,
+        )
+        for method in trial.methods
+    )
+    return [*(crew.accuracy for crew in crews), pool.best_possible]
+
+
+def _summarise(pool: str, methods: Sequence[str], accuracies: Floats) -> Iterator[tuple[Cell, ...]]:
+    for method, accuracy in zip([*methods, BEST_POSSIBLE], accuracies.T, strict=True):
+        gap = np.maximum(accuracies[:, -1] - accuracy, 0)  # the order of a sum can leave -1e-16
+        yield pool, method, *_mean_and_error(accuracy), *_mean_and_error(gap), len(accuracy)
+
+
+def _mean_and_error(values: Floats) -> tuple[float, float | None]:
+    mean = round(float(values.mean()), 4)
+    if len(values) == 1:
+        return mean, None
+    return mean, round(float(values.std(ddof=1) / np.sqrt(len(values))), 4)
