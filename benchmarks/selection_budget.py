@@ -4,7 +4,9 @@
 """
 
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
+import click
 import numpy as np
 from tables import print_header, print_row
 
@@ -21,26 +23,25 @@ def differences(name: str, reading: str, seed: int) -> tuple[float, float]:
     return pool.best_possible - full.accuracy, half.accuracy - uniform.accuracy
 
 
-def print_means(name: str, reading: str, found: list[tuple[float, float]]) -> None:
+def print_means(name: str, found: list[tuple[float, float]]) -> None:
     cells = (
         f"{column.mean():.4f} ± {column.std(ddof=1) / len(found) ** 0.5:.4f}"
         for column in np.transpose(found)
     )
-    print_row(name, reading, *cells)
+    print_row(name, *cells)
 
 
-def main() -> None:
-    print_header("Pool", "Reading", "Gap to the best crew", "Half the budget, lead over `us`")
+@click.command()
+@click.option("--reading", type=click.Choice(READINGS), default=READINGS[0])
+def main(reading: str) -> None:
+    print_header("Pool", "Gap to the best crew", "Half the budget: lead over `us`")
+    every = []
     with ProcessPoolExecutor() as executor:
-        for reading in READINGS:
-            every = []
-            for name in SYNTHETIC:
-                found = list(
-                    executor.map(differences, [name] * SEEDS, [reading] * SEEDS, range(SEEDS))
-                )
-                print_means(name, reading, found)
-                every += found
-            print_means("**Mean**", reading, every)
+        for name in SYNTHETIC:
+            found = list(executor.map(partial(differences, name, reading), range(SEEDS)))
+            print_means(name, found)
+            every += found
+    print_means("**Mean**", every)
 
 
 if __name__ == "__main__":
