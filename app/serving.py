@@ -16,9 +16,11 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.jobs import Scheduler
 from crowdsift.app.limits import MAX_UPLOAD_BYTES
 from crowdsift.app.services import addresses, upkeep
+from crowdsift.app.services.training import rounds
 from crowdsift.app.web import create_app
 
 LEASE_CHECK_SECONDS = 2
+ROUND_CHECK_SECONDS = 2
 QUIET_CHECK_SECONDS = 3
 
 
@@ -49,6 +51,7 @@ def serve(folder: Path, host: str, port: int, announce: Callable[[Instance, str]
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         scheduler.submit(partial(upkeep.after_start, instance))
         scheduler.every(LEASE_CHECK_SECONDS, partial(upkeep.expire_leases, instance))
+        scheduler.every(ROUND_CHECK_SECONDS, partial(rounds.close_due, instance))
         scheduler.every(QUIET_CHECK_SECONDS, partial(upkeep.refit_quiet_campaigns, instance))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

@@ -23,10 +23,24 @@ from crowdsift.app.views import (
     server,
     settings,
     tasks,
+    training,
     work,
 )
 
-AREAS = (login, home, campaigns, imports, tasks, gold, annotators, settings, server, join, work)
+AREAS = (
+    login,
+    home,
+    campaigns,
+    imports,
+    tasks,
+    gold,
+    annotators,
+    training,
+    settings,
+    server,
+    join,
+    work,
+)
 
 
 def create_app(instance: Instance) -> Flask:

@@ -16,7 +16,6 @@ from crowdsift.app.models import (
     Choice,
     Gold,
     Lease,
-    Membership,
     Revision,
     Skip,
     Task,
@@ -36,9 +35,11 @@ class Model:
     revision: int
     overlap: Overlap
 
-    def record(self, worker_id: int, task_id: int, choice_id: int) -> None:
-        if choice_id in self.choices.get(task_id, ()):
-            self.engine.record(worker_id, task_id, choice_id)
+    def record(self, answer: Answer) -> None:
+        """Learning answers say little of later work; training's outcome comes in as history."""
+        known = answer.choice_id in self.choices.get(answer.task_id, ())
+        if known and answer.phase != AnswerPhase.LEARNING:
+            self.engine.record(answer.worker_id, answer.task_id, answer.choice_id)
 
     def hold(self, lease: Lease) -> None:
         if lease.phase == AnswerPhase.WORK and lease.task_id in self.choices:
@@ -62,11 +63,10 @@ class Bookmark:
 
     answer_id: int
     revision_id: int
-    membership_id: int
 
 
 def place_bookmark(session: Session) -> Bookmark:
-    newest = (select(func.max(table.id)) for table in (Answer, Revision, Membership))
+    newest = (select(func.max(table.id)) for table in (Answer, Revision))
     return Bookmark(*(session.exec(query).one() or 0 for query in newest))
 
 
@@ -75,7 +75,7 @@ def build_model(session: Session, campaign: Campaign) -> Model:
     gold = session.exec(select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id))
     answers = session.connection().execute(
         select(Answer.task_id, Answer.worker_id, Answer.choice_id).where(
-            Answer.campaign_id == campaign.id
+            Answer.campaign_id == campaign.id, Answer.phase != AnswerPhase.LEARNING
         )
     )
     engine = LiveLabelling(
@@ -94,15 +94,11 @@ def build_model(session: Session, campaign: Campaign) -> Model:
 
 def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) -> None:
     """Replay what happened while the model was built, and take up the leases and skips."""
-    newcomers = select(Membership.worker_id).where(
-        Membership.campaign_id == campaign_id, Membership.id > since.membership_id
-    )
-    for worker_id in session.exec(newcomers).all():
-        introduce(session, campaign_id, model, worker_id)
+    introduce(session, campaign_id, model)
     revised = select(Revision.answer_id).where(Revision.id > since.revision_id)
     for changed in (col(Answer.id) > since.answer_id, col(Answer.id).in_(revised)):
         for answer in session.exec(select(Answer).where(changed)):
-            model.record(answer.worker_id, answer.task_id, answer.choice_id)
+            model.record(answer)
     for worker_id, task_id in session.exec(
         select(Skip.worker_id, Skip.task_id).where(Skip.campaign_id == campaign_id)
     ):
@@ -113,9 +109,9 @@ def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) 
         model.hold(lease)
 
 
-def introduce(session: Session, campaign_id: int, model: Model, worker_id: int) -> None:
-    if history := load_history(session, campaign_id, worker_id):
-        model.engine.introduce(worker_id, history[worker_id])
+def introduce(session: Session, campaign_id: int, model: Model, only: int | None = None) -> None:
+    for worker_id, history in load_history(session, campaign_id, only).items():
+        model.engine.introduce(worker_id, history)
 
 
 def _load_tasks(

@@ -1,9 +1,10 @@
 """The tables. Times are seconds since the epoch."""
 
 from crowdsift.app.models.answers import Answer, AnswerPhase, Flag, Lease, Revision, Skip
-from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain
+from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
 from crowdsift.app.models.instance import Job, JobState, Owner, Setting
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
+from crowdsift.app.models.training import Decision, Outcome, Round, RoundState
 from crowdsift.app.models.workers import Membership, Phase, Record, Source, Worker
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Campaign",
     "CampaignState",
     "Choice",
+    "Decision",
     "Domain",
     "Flag",
     "Gold",
@@ -20,10 +22,14 @@ __all__ = [
     "JobState",
     "Lease",
     "Membership",
+    "Outcome",
     "Owner",
     "Phase",
     "Record",
     "Revision",
+    "Round",
+    "RoundState",
+    "ScreeningMode",
     "Setting",
     "Skip",
     "Source",

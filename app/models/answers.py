@@ -7,8 +7,10 @@ from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
 
 
 class AnswerPhase(StrEnum):
+    LEARNING = auto()
     STARTER = auto()
     WORK = auto()
+    CHECK = auto()
 
 
 class Encounter(Numbered):

@@ -5,7 +5,6 @@ from sqlmodel import Field
 from crowdsift.algorithms.overlap import Overlap
 from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, new_token
 
-
 USUAL_CONFIDENCE = 0.9
 
 
@@ -19,6 +18,13 @@ class CampaignState(StrEnum):
     PAUSED = auto()
     CLOSED = auto()
     HIDDEN = auto()  # Its first import is under way, or it is being deleted.
+
+
+class ScreeningMode(StrEnum):
+    NONE = auto()
+    TRAIN = auto()
+    ROUNDS = auto()
+    ROLLING = auto()
 
 
 class Campaign(Numbered, table=True):
@@ -46,6 +52,18 @@ class Campaign(Numbered, table=True):
     method: str = "auto"
     starters: int = 10
     lease_minutes: float = 10.0
+
+    screening: ScreeningMode = ScreeningMode.NONE
+    batch_size: int = 5
+    learning_tasks: int = 20  # How many everyone does; when rolling, the most.
+    candidates: int = 12  # How many the owner expects, for planning rounds.
+    keep: int = 3
+    training_budget: int | None = None  # None follows from the batch size.
+    round_hours: float | None = None
+    review_cuts: bool = False
+    target_accuracy: float | None = None
+    screening_confidence: float = 0.9
+    check_rate: float = 0.05
 
     @property
     def overlap(self) -> Overlap:

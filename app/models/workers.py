@@ -22,9 +22,18 @@ class Worker(Numbered, table=True):
 
 
 class Phase(StrEnum):
-    INSTRUCTIONS = auto()
+    CANDIDATE = auto()  # Waits for the first round.
+    RESERVE = auto()  # Joined after the rounds began.
+    TRAINING = auto()
     STARTERS = auto()
     WORK = auto()
+    CUT = auto()
+    SUSPENDED = auto()  # By the hidden checks.
+    REMOVED = auto()  # By the owner.
+
+
+AT_WORK = (Phase.STARTERS, Phase.WORK)
+STOPPED = (Phase.CUT, Phase.SUSPENDED, Phase.REMOVED)
 
 
 class Membership(Numbered, table=True):
@@ -33,16 +42,22 @@ class Membership(Numbered, table=True):
     campaign_id: int = belongs_to("campaign")
     worker_id: int = belongs_to("worker", index=True)
     token: str = Field(default_factory=new_token, unique=True)
-    phase: Phase = Phase.INSTRUCTIONS
+    phase: Phase
+    briefed: bool = False  # Has been through the instructions.
+    # Ids of learning answers: the last whose right answer was shown, and the last read past.
+    revealed_through: int = 0
+    read_through: int = 0
     joined_at: float
     seen_at: float | None = None
 
 
 class Record(Numbered, table=True):
-    """How a worker did in one domain of one campaign: the history that other campaigns use."""
+    """How a worker did in one domain of one campaign, or with no campaign, somewhere else."""
 
     worker_id: int = belongs_to("worker", index=True)
     campaign_id: int | None = belongs_to("campaign", default=None, index=True)
     domain_id: int = Field(foreign_key="domain.id")
+    # The estimate at the end of training, which stands in for the learning answers.
+    from_training: bool = False
     correct: float
     total: float

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.live import WorkerQuality
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Gold, Membership, Skip, Worker
+from crowdsift.app.models import Answer, AnswerPhase, Campaign, Gold, Membership, Skip, Worker
 from crowdsift.app.services import labels
 from crowdsift.app.services.domains import domains_of
 
@@ -82,7 +82,7 @@ def _gold_scores(session: Session, campaign: Campaign) -> dict[int, tuple[int, i
     query = (
         select(Answer.worker_id, right, func.count())
         .join(Gold, col(Gold.task_id) == Answer.task_id)
-        .where(Gold.campaign_id == campaign.id)
+        .where(Gold.campaign_id == campaign.id, Answer.phase != AnswerPhase.LEARNING)
         .group_by(col(Answer.worker_id))
     )
     return {worker: (correct, total) for worker, correct, total in session.exec(query)}

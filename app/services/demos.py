@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from crowdsift.app.demo import QUESTIONS
+from crowdsift.app.demo import QUESTIONS, species
 from crowdsift.app.files.sources import open_source
 from crowdsift.app.files.task_columns import guess_columns
 from crowdsift.app.files.task_rows import parse_tasks
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign
+from crowdsift.app.models import Campaign, ScreeningMode
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.importing import writing
 
@@ -27,3 +27,18 @@ def create_quiz(instance: Instance) -> Campaign:
     # One answer may settle a task, so that a lone visitor sees labels settle.
     settings = {"instructions": QUIZ_INSTRUCTIONS, "fewest_answers": 1, "starters": 8}
     return writing.create_campaign(instance, name, rows, (), lambda share: None, **settings)[0]
+
+
+def create_species(instance: Instance) -> Campaign:
+    campaign, _ = writing.create_campaign(
+        instance,
+        campaigns.unused_name(instance, species.NAME),
+        species.task_rows(),
+        species.CHOICES,
+        instructions=species.INSTRUCTIONS,
+        screening=ScreeningMode.TRAIN,
+        batch_size=4,
+        starters=0,
+        fewest_answers=1,
+    )
+    return campaign

@@ -78,7 +78,12 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
     labels.settle(instance, campaign)
     roster = annotators.roster(instance, campaign)
     columns = ["worker", "answers", "quality", "gold_right", "gold_answered", "median_seconds"]
-    columns += ["skipped", "joined", *(f"quality: {name}" for name in roster.domains.values())]
+    columns += [
+        "skipped",
+        "joined",
+        "phase",
+        *(f"quality: {name}" for name in roster.domains.values()),
+    ]
     rows: list[list[Cell]] = []
     for person in roster.annotators:
         by_domain = person.quality.by_domain if person.quality else {}
@@ -92,6 +97,7 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
                 _rounded(person.median_seconds, 2),
                 person.skips,
                 _timestamp(person.membership.joined_at),
+                str(person.membership.phase),
                 *(round(by_domain[d][0], 4) if d in by_domain else None for d in roster.domains),
             ]
         )

@@ -13,6 +13,7 @@ from crowdsift.app.models import Campaign, Gold, GoldRole, Membership, Phase, Ta
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.cards import Card, card_for, load_task
 from crowdsift.app.services.choices import choices_of
+from crowdsift.app.services.training.syllabus import learning_tasks_wanted, taught_tasks
 
 
 def split(instance: Instance, campaign: Campaign) -> Counter[GoldRole]:
@@ -61,6 +62,10 @@ def set_answer(session: Session, task: Task, choice_id: int | None) -> None:
     """Make a task gold, or with None an ordinary task. Call `share_out` afterwards."""
     gold = session.get(Gold, task.id)
     if choice_id is None:
+        if task.id in taught_tasks(session, task.campaign_id):
+            raise UserError(
+                "This task is used in training, so it cannot become work. Retire it instead."
+            )
         if gold is not None:
             session.delete(gold)
     elif choice_id not in {choice.id for choice in choices_of(session, task)}:
@@ -72,22 +77,40 @@ def set_answer(session: Session, task: Task, choice_id: int | None) -> None:
 
 
 def share_out(session: Session, campaign: Campaign) -> None:
-    """Give roles to the gold. Starters stay starters, so that all workers get the same ones."""
+    """Give the gold its roles: learning first, then starters; the rest are hidden checks.
+
+    Tasks keep their role while they can, so that all workers get the same ones, and a learning
+    task that has been given out keeps it for good.
+    """
     rows = session.exec(
-        select(Gold.task_id, Gold.role, Task.domain_id)
+        select(Gold.task_id, Gold.role, Task.domain_id, Task.explanation != "")
         .join(Task)
         .where(Gold.campaign_id == campaign.id, ~col(Task.retired))
         .order_by(col(Gold.rank), col(Gold.task_id))
     ).all()
-    domains = {task: {domain or campaign.domain_id: 1.0} for task, _, domain in rows}
-    kept = [task for task, role, _ in rows if role == GoldRole.STARTER][: campaign.starters]
-    added = representative_tasks(
-        domains, campaign.starters - len(kept), chosen=kept, seed=campaign.id
+    free = {task: {domain or campaign.domain_id: 1.0} for task, _, domain, _ in rows}
+    explained = {task for task, _, _, has_explanation in rows if has_explanation}
+    taught = taught_tasks(session, campaign.id)
+
+    learning = [task for task in free if task in taught]
+    wanted = learning_tasks_wanted(session, campaign)
+    preferred = explained | taught
+    for pool in ({task: free[task] for task in free if task in preferred}, free):
+        missing = max(wanted - len(learning), 0)
+        learning += representative_tasks(pool, missing, chosen=learning, seed=campaign.id)
+    for task in learning:
+        del free[task]
+    kept = [task for task, role, *_ in rows if role == GoldRole.STARTER and task in free]
+    del kept[campaign.starters :]
+    added = representative_tasks(free, campaign.starters - len(kept), chosen=kept, seed=campaign.id)
+
+    in_use = col(Gold.role).in_((GoldRole.LEARNING, GoldRole.STARTER))
+    session.exec(
+        update(Gold).where(col(Gold.campaign_id) == campaign.id, in_use).values(role=GoldRole.CHECK)
     )
-    starters = (col(Gold.campaign_id) == campaign.id, col(Gold.role) == GoldRole.STARTER)
-    session.exec(update(Gold).where(*starters).values(role=GoldRole.CHECK))
-    for rank, task_id in enumerate([*kept, *added]):
-        session.get_one(Gold, task_id).sqlmodel_update({"role": GoldRole.STARTER, "rank": rank})
+    for role, tasks in ((GoldRole.LEARNING, learning), (GoldRole.STARTER, [*kept, *added])):
+        for rank, task_id in enumerate(tasks):
+            session.get_one(Gold, task_id).sqlmodel_update({"role": role, "rank": rank})
     if added:
         at_work = (col(Membership.campaign_id) == campaign.id, col(Membership.phase) == Phase.WORK)
         session.exec(update(Membership).where(*at_work).values(phase=Phase.STARTERS))

@@ -12,6 +12,7 @@ from crowdsift.algorithms.overlap import Status
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import Model
 from crowdsift.app.models import Campaign, Membership
+from crowdsift.app.models.workers import AT_WORK
 
 # Counted back from the latest visit, so that the picture holds still once everyone has left.
 PRESENT_SECONDS = 30 * 60
@@ -67,7 +68,7 @@ def model_of(instance: Instance, campaign: Campaign) -> Iterator[Model]:
 
 def current(instance: Instance, campaign: Campaign) -> Labels:
     visits = select(Membership.worker_id, Membership.seen_at).where(
-        Membership.campaign_id == campaign.id, col(Membership.seen_at).is_not(None)
+        Membership.campaign_id == campaign.id, col(Membership.phase).in_(AT_WORK)
     )
     with instance.db.read() as session:
         seen = {worker: seen_at or 0.0 for worker, seen_at in session.exec(visits)}

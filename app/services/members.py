@@ -1,16 +1,17 @@
 """Joining a campaign, and the personal links that stand for a worker."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import introduce
-from crowdsift.app.models import Campaign, CampaignState, Membership, Phase, Source, Worker
+from crowdsift.app.models import Campaign, CampaignState, Membership, Source, Worker
 from crowdsift.app.models.base import name_key, new_token
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.names import checked_name
+from crowdsift.app.services.training.phases import entry_phase
 
 
 def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
@@ -39,7 +40,7 @@ def join(
         campaign = campaigns.load(session, campaign_id)
         if campaign.state == CampaignState.CLOSED:
             raise UserError("This campaign is closed, and takes no new annotators.")
-        worker = _in_house_worker(session, typed_name)
+        worker = in_house_worker(session, typed_name)
         issued = session.exec(select(Membership.token).where(Membership.worker_id == worker.id))
         if (links := set(issued)) and links.isdisjoint(tokens):
             raise UserError(
@@ -49,11 +50,22 @@ def join(
         return enrol(instance, session, campaign, worker)
 
 
-def invite(instance: Instance, campaign_id: int, typed_name: str) -> Membership:
-    """The owner vouches for who this is, so a known name keeps its history."""
+def invite(instance: Instance, campaign_id: int, typed_names: Sequence[str]) -> list[Membership]:
+    """The owner vouches for who these are, so a known name keeps its history."""
+    if not typed_names:
+        raise UserError("Give or tick at least one name.")
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
-        return enrol(instance, session, campaign, _in_house_worker(session, typed_name))
+        workers = [in_house_worker(session, name) for name in typed_names]
+        return [enrol(instance, session, campaign, worker) for worker in workers]
+
+
+def known_elsewhere(instance: Instance, campaign_id: int) -> list[str]:
+    """The names of in-house workers who are not in this campaign."""
+    here = select(Membership.worker_id).where(Membership.campaign_id == campaign_id)
+    query = select(Worker.name).where(Worker.source == Source.IN_HOUSE, ~col(Worker.id).in_(here))
+    with instance.db.read() as session:
+        return list(session.exec(query.order_by(col(Worker.key))))
 
 
 def reissue_link(instance: Instance, campaign_id: int, worker_id: int) -> None:
@@ -74,7 +86,7 @@ def enrol(instance: Instance, session: Session, campaign: Campaign, worker: Work
         membership = Membership(
             campaign_id=campaign.id,
             worker_id=worker.id,
-            phase=Phase.INSTRUCTIONS,
+            phase=entry_phase(session, campaign),
             joined_at=instance.clock(),
         )
         session.add(membership)
@@ -92,7 +104,7 @@ def _membership(session: Session, campaign_id: int, worker_id: int) -> Membershi
     ).first()
 
 
-def _in_house_worker(session: Session, typed_name: str) -> Worker:
+def in_house_worker(session: Session, typed_name: str) -> Worker:
     name = checked_name(typed_name, "a name")
     worker = session.exec(
         select(Worker).where(Worker.source == Source.IN_HOUSE, Worker.key == name_key(name))

@@ -5,8 +5,9 @@ const COLOURS = ["#199a6e", "#4a86de", "#d08f12", "#d5584a", "#9168dd", "#7b8696
 Chart.defaults.color = "#788394";
 Chart.defaults.borderColor = "#78839433";
 
-function configure({ type, labels, series, percent }) {
+function configure({ type, labels, series, percent, range }) {
   const format = percent ? { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 0 } : {};
+  const [min, max] = range ?? [0, percent ? 1 : undefined];
   const shorten = (label) => (label.length > 22 ? `${label.slice(0, 21)}…` : label);
   return {
     type,
@@ -16,6 +17,7 @@ function configure({ type, labels, series, percent }) {
         backgroundColor: COLOURS[index % COLOURS.length],
         borderColor: COLOURS[index % COLOURS.length],
         borderRadius: 3,
+        clip: false,
         maxBarThickness: 56,
         ...one,
       })),
@@ -26,7 +28,7 @@ function configure({ type, labels, series, percent }) {
       plugins: { legend: { display: series.length > 1 } },
       scales: {
         x: { grid: { display: false } },
-        y: { min: 0, max: percent ? 1 : undefined, ticks: { format, precision: percent ? 2 : 0 } },
+        y: { min, max, ticks: { format, precision: max ? 2 : 0 } },
       },
     },
   };

@@ -87,7 +87,7 @@ if (desk) {
   new MutationObserver(() => {
     offerChoiceSearch();
     if (document.activeElement === document.body) desk.focus({ preventScroll: true });
-    if (desk.getBoundingClientRect().top < 0) desk.scrollIntoView();
+    if (desk.getBoundingClientRect().top < 0) scrollTo(0, 0);
   }).observe(desk, { childList: true });
   offerChoiceSearch();
 }

@@ -3,22 +3,48 @@
 from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from crowdsift.app.errors import UserError
 from crowdsift.app.services import annotators, members
+from crowdsift.app.services.training import imported_history
 from crowdsift.app.views.common import campaign, campaign_pages, from_htmx, go_to, instance
+from crowdsift.app.views.filters import counted
 
 pages = campaign_pages("annotators", __name__)
 
 
 @pages.get("/annotators")
 def everyone() -> ResponseReturnValue:
-    template = "owner/roster.html" if from_htmx() else "owner/annotators.html"
-    return render_template(template, roster=annotators.roster(instance(), campaign()))
+    if from_htmx():
+        return render_template(
+            "owner/roster.html", roster=annotators.roster(instance(), campaign())
+        )
+    return _page()
 
 
 @pages.post("/annotators")
 def invite() -> ResponseReturnValue:
-    membership = members.invite(instance(), campaign().id, request.form.get("name", ""))
-    return go_to(".one", worker_id=membership.worker_id)
+    typed = request.form.get("names", "").splitlines()
+    names = [name for name in (*request.form.getlist("known"), *typed) if name.strip()]
+    members.invite(instance(), campaign().id, names)
+    return go_to(".links")
+
+
+@pages.get("/annotators/links")
+def links() -> ResponseReturnValue:
+    return render_template("owner/links.html", roster=annotators.roster(instance(), campaign()))
+
+
+@pages.post("/annotators/history")
+def import_history() -> ResponseReturnValue:
+    file = request.files["history"]
+    try:
+        rows, workers = imported_history.import_history(
+            instance(), file.read(), file.filename or ""
+        )
+    except UserError as error:
+        return _page(str(error)), 400
+    flash(f"Imported {counted(rows, 'record')} of {counted(workers, 'annotator')}.")
+    return go_to(".everyone")
 
 
 @pages.get("/annotators/<id:worker_id>")
@@ -33,3 +59,12 @@ def reissue_link(worker_id: int) -> ResponseReturnValue:
     members.reissue_link(instance(), campaign().id, worker_id)
     flash("Here is the new link. The old one no longer works.")
     return go_to(".one", worker_id=worker_id)
+
+
+def _page(problem: str | None = None) -> str:
+    return render_template(
+        "owner/annotators.html",
+        roster=annotators.roster(instance(), campaign()),
+        known=members.known_elsewhere(instance(), campaign().id),
+        problem=problem,
+    )

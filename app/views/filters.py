@@ -17,9 +17,10 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def install(app: Flask) -> None:
-    for function in (markdown, counted, number, percent, ago):
+    for function in (markdown, counted, number, percent, ago, duration):
         app.add_template_filter(function)
     app.add_template_global(public_url)
+    app.add_template_global(lambda: instance().clock(), "now")
     app.add_template_test(is_this_machine_only, "this_machine_only")
 
 
@@ -47,7 +48,11 @@ def ago(moment: float | None) -> str:
     if moment is None:
         return "never"
     seconds = instance().clock() - moment
+    return f"{duration(seconds)} ago" if seconds >= 60 else "just now"
+
+
+def duration(seconds: float) -> str:
     for unit, length in _UNITS:
         if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
-    return "just now"
+            return counted(round(seconds / length), unit)
+    return "under a minute"

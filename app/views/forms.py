@@ -1,15 +1,18 @@
 """The owner's forms that have numbers to check."""
 
+from dataclasses import fields
+
 from flask_wtf import FlaskForm
-from wtforms import FloatField, IntegerField, RadioField, SelectChoice, SelectField
+from wtforms import BooleanField, FloatField, IntegerField, RadioField, SelectChoice, SelectField
 from wtforms.validators import InputRequired, NumberRange, Optional
 from wtforms.widgets import NumberInput
 
 from crowdsift.algorithms.aggregation import METHODS
 from crowdsift.app.limits import MAX_ANSWERS_PER_TASK
-from crowdsift.app.models import Campaign
+from crowdsift.app.models import Campaign, ScreeningMode
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.services.campaigns import Collection
+from crowdsift.app.services.training.setup import Training
 
 METHOD_NAMES = {
     "auto": "Automatic (recommended)",
@@ -24,9 +27,16 @@ def whole(label: str, least: int, most: int, hint: str = "", needed: bool = True
     return IntegerField(label, [presence, NumberRange(least, most)], description=hint)
 
 
-def decimal(label: str, least: float, most: float, hint: str = "") -> FloatField:
-    checks = [InputRequired(), NumberRange(least, most)]
-    return FloatField(label, checks, description=hint, widget=NumberInput(step="any"))
+def decimal(
+    label: str, least: float, most: float, hint: str = "", needed: bool = True
+) -> FloatField:
+    presence = InputRequired() if needed else Optional()
+    return FloatField(
+        label,
+        [presence, NumberRange(least, most)],
+        description=hint,
+        widget=NumberInput(step="any"),
+    )
 
 
 class CollectionForm(FlaskForm):  # type: ignore[misc]
@@ -83,3 +93,49 @@ class CollectionForm(FlaskForm):  # type: ignore[misc]
             method=entered["method"],
             lease_minutes=entered["lease_minutes"],
         )
+
+
+class TrainingForm(FlaskForm):  # type: ignore[misc]
+    screening = RadioField(
+        "Who gets to work?",
+        choices=[
+            SelectChoice("none", "Everyone, with no training"),
+            SelectChoice("train", "Train only: everyone, after practice with feedback"),
+            SelectChoice("rounds", "Rounds: the best few; each round keeps the better half"),
+            SelectChoice("rolling", "Rolling: whoever reaches a target, decided on the spot"),
+        ],
+    )
+    batch_size = whole("Tasks between feedback", 1, 200, "1 gives instant feedback.")
+    learning_tasks = whole("Learning tasks each", 1, 1000, "When rolling, this is the most.")
+    candidates = whole("Candidates you expect", 2, 10_000, "The plan adapts to those who join.")
+    keep = whole("How many to keep", 1, 10_000)
+    training_budget = whole(
+        "Training budget", 1, 10**6, "In answers. Blank gives round 1 one batch each.", False
+    )
+    round_hours = decimal("Hours for a round", 0.001, 10_000, "Blank waits for everyone.", False)
+    review_cuts = BooleanField("Let me see the ranking before each cut")
+    target = decimal(
+        "Target accuracy (%)", 1, 99, "Whoever is clearly below it in the checks is paused.", False
+    )
+    confidence = decimal("Decide at confidence (%)", 60, 99.9)
+    checks = decimal("Hidden checks (% of tasks)", 0, 50, "They use the gold that is left over.")
+
+    @classmethod
+    def showing(cls, campaign: Campaign) -> "TrainingForm":
+        return cls(
+            formdata=None,
+            obj=campaign,
+            target=campaign.target_accuracy and round(100 * campaign.target_accuracy, 2),
+            confidence=round(100 * campaign.screening_confidence, 2),
+            checks=round(100 * campaign.check_rate, 2),
+        )
+
+    def training(self) -> Training:
+        entered = self.data
+        entered |= {
+            "screening": ScreeningMode(entered["screening"]),
+            "target_accuracy": entered["target"] and entered["target"] / 100,
+            "screening_confidence": entered["confidence"] / 100,
+            "check_rate": entered["checks"] / 100,
+        }
+        return Training(**{field.name: entered[field.name] for field in fields(Training)})

@@ -14,6 +14,11 @@ def campaign_list() -> ResponseReturnValue:
     return render_template("owner/home.html", summaries=campaigns.summaries(instance()))
 
 
+@pages.post("/demos/species")
+def create_species() -> ResponseReturnValue:
+    return go_to("campaigns.overview", campaign_id=demos.create_species(instance()).id)
+
+
 @pages.post("/demos/quiz")
 def create_quiz() -> ResponseReturnValue:
     return go_to("campaigns.overview", campaign_id=demos.create_quiz(instance()).id)

@@ -23,6 +23,11 @@ def start(token: str) -> ResponseReturnValue:
     return _after(actions.start(instance(), token))
 
 
+@pages.post("/continue")
+def read_feedback(token: str) -> ResponseReturnValue:
+    return _after(actions.read_feedback(instance(), token, posted_id("through")))
+
+
 @pages.post("/answer")
 def answer(token: str) -> ResponseReturnValue:
     return _after(actions.answer(instance(), token, posted_id("lease"), posted_id("choice")))
@@ -56,7 +61,7 @@ def leased_media(token: str, lease_id: int) -> ResponseReturnValue:
 
 @pages.get("/answers/<id:answer_id>/media")
 def answered_media(token: str, answer_id: int) -> ResponseReturnValue:
-    return send_media(revisions.look_back(instance(), token, answer_id).card.media)
+    return send_media(revisions.answered_media(instance(), token, answer_id))
 
 
 def _after(step: steps.Step) -> ResponseReturnValue:

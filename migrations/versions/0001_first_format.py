@@ -64,12 +64,45 @@ def upgrade() -> None:
         sa.Column("method", sa.String(), nullable=False),
         sa.Column("starters", sa.Integer(), nullable=False),
         sa.Column("lease_minutes", sa.Float(), nullable=False),
+        sa.Column("screening", sa.String(), nullable=False),
+        sa.Column("batch_size", sa.Integer(), nullable=False),
+        sa.Column("learning_tasks", sa.Integer(), nullable=False),
+        sa.Column("candidates", sa.Integer(), nullable=False),
+        sa.Column("keep", sa.Integer(), nullable=False),
+        sa.Column("training_budget", sa.Integer(), nullable=True),
+        sa.Column("round_hours", sa.Float(), nullable=True),
+        sa.Column("review_cuts", sa.Boolean(), nullable=False),
+        sa.Column("target_accuracy", sa.Float(), nullable=True),
+        sa.Column("screening_confidence", sa.Float(), nullable=False),
+        sa.Column("check_rate", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(["domain_id"], ["domain.id"], name="fk_campaign_domain_id"),
         sa.PrimaryKeyConstraint("id", name="pk_campaign"),
         sa.UniqueConstraint("join_token", name="uq_campaign_join_token"),
         sa.UniqueConstraint("key", name="uq_campaign_key"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "decision",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("campaign_id", sa.Integer(), nullable=False),
+        sa.Column("worker_id", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("by_owner", sa.String(), nullable=True),
+        sa.Column("expected", sa.Float(), nullable=True),
+        sa.Column("low", sa.Float(), nullable=True),
+        sa.Column("high", sa.Float(), nullable=True),
+        sa.Column("made_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaign.id"], name="fk_decision_campaign_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["worker_id"], ["worker.id"], name="fk_decision_worker_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_decision"),
+    )
+    op.create_index("ix_decision_campaign_id_worker_id", "decision", ["campaign_id", "worker_id"])
+
     op.create_table(
         "job",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -94,6 +127,9 @@ def upgrade() -> None:
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("token", sa.String(), nullable=False),
         sa.Column("phase", sa.String(), nullable=False),
+        sa.Column("briefed", sa.Boolean(), nullable=False),
+        sa.Column("revealed_through", sa.Integer(), nullable=False),
+        sa.Column("read_through", sa.Integer(), nullable=False),
         sa.Column("joined_at", sa.Float(), nullable=False),
         sa.Column("seen_at", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -115,6 +151,7 @@ def upgrade() -> None:
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=True),
         sa.Column("domain_id", sa.Integer(), nullable=False),
+        sa.Column("from_training", sa.Boolean(), nullable=False),
         sa.Column("correct", sa.Float(), nullable=False),
         sa.Column("total", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -129,6 +166,25 @@ def upgrade() -> None:
     op.create_index("ix_record_campaign_id", "record", ["campaign_id"])
     op.create_index("ix_record_worker_id", "record", ["worker_id"])
 
+    op.create_table(
+        "round",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("campaign_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("entrants", sa.JSON(), nullable=False),
+        sa.Column("task_ids", sa.JSON(), nullable=False),
+        sa.Column("survivors", sa.JSON(), nullable=False),
+        sa.Column("budget", sa.Integer(), nullable=False),
+        sa.Column("planned_rounds", sa.Integer(), nullable=False),
+        sa.Column("opened_at", sa.Float(), nullable=False),
+        sa.Column("deadline", sa.Float(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaign.id"], name="fk_round_campaign_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_round"),
+        sa.UniqueConstraint("campaign_id", "number", name="uq_round_campaign_id_number"),
+    )
     op.create_table(
         "task",
         sa.Column("id", sa.Integer(), nullable=False),

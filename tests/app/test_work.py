@@ -137,6 +137,7 @@ def test_flag_reaches_the_owner_and_keeps_the_task(lab):
 
 def test_starters_come_first_and_look_like_any_task(lab):
     campaign = lab.campaign(table(8, gold=4), overlap=1, starters=3)
+    campaign.train("none", checks=0)
     annotator = campaign.join("a")
     shapes, numbers = set(), []
     while annotator.task:

@@ -8,6 +8,7 @@ from jinja2 import FileSystemBytecodeCache
 
 from crowdsift.app.instance import Instance
 from crowdsift.app.services import owners, upkeep
+from crowdsift.app.services.training import rounds
 from crowdsift.app.web import create_app
 
 PASSWORD = "correct horse"
@@ -100,6 +101,19 @@ class Annotator(Visitor):
             self.answer(choose)
         return seen
 
+    def practise(self, choose=truth):
+        """Answers learning tasks, and reads the feedback, until something else is shown."""
+        seen = []
+        while (
+            self.page.select_one(".lesson") or "Practice task" in self.text or ": task" in self.text
+        ):
+            if self.task:
+                seen.append(self.task)
+                self.answer(choose)
+            else:
+                self.press("Continue")
+        return seen
+
     def reload(self):
         return self.open(self.url)
 
@@ -109,6 +123,7 @@ class Clock:
         self.now = 1_800_000_000.0
 
     def __call__(self):
+        self.now += 0.001
         return self.now
 
 
@@ -136,6 +151,7 @@ class Lab:
     def wait(self, minutes):
         self.clock.now += 60 * minutes
         upkeep.expire_leases(self.instance)
+        rounds.close_due(self.instance)
 
     def upload(self, files, into=None):
         if isinstance(files, str):
@@ -174,6 +190,10 @@ class Campaign:
 
     def configure(self, **settings):
         saved = self.page("/settings").press("Save collection rules", **settings)
+        assert saved.status == 200, saved.text
+
+    def train(self, screening, **settings):
+        saved = self.page("/training/setup").press("Save", screening=screening, **settings)
         assert saved.status == 200, saved.text
 
     def join(self, name, visitor=None):

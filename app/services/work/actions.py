@@ -12,24 +12,33 @@ from crowdsift.app.models import (
     CampaignState,
     Flag,
     Lease,
-    Phase,
     Skip,
     Task,
 )
 from crowdsift.app.services.choices import choices_of
 from crowdsift.app.services.names import checked_text
+from crowdsift.app.services.work.checks import suspend_if_failing
 from crowdsift.app.services.work.desk import Desk, find_seat, open_desk, own_lease
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
 
-ALREADY_DONE = "You had already done that task, so nothing was changed."
+ALREADY_DONE = "That task was already done or withdrawn, so nothing was changed."
 TOO_LATE = "That task stopped needing answers while it was open, so yours was not kept."
 CLOSED = "The campaign has closed, so that was not saved."
 
 
 def start(instance: Instance, token: str) -> Step:
     with open_desk(instance, token) as desk:
-        if desk.membership.phase == Phase.INSTRUCTIONS:
-            desk.membership.phase = Phase.STARTERS
+        desk.membership.briefed = True
+        step = next_step(desk)
+    return confirmed(instance, step)
+
+
+def read_feedback(instance: Instance, token: str, last_answer_id: int) -> Step:
+    """Names what was on the page, so that an old tab cannot skip newer feedback."""
+    with open_desk(instance, token) as desk:
+        membership = desk.membership
+        read = min(last_answer_id, membership.revealed_through)
+        membership.read_through = max(membership.read_through, read)
         step = next_step(desk)
     return confirmed(instance, step)
 
@@ -40,16 +49,17 @@ def answer(instance: Instance, token: str, lease_id: int, choice_id: int) -> Ste
         desk.end(lease)
         if lease.expired and not _has_room(desk, lease):
             return TOO_LATE
-        desk.session.add(
-            Answer(
-                **desk.encounter(lease.task_id),
-                choice_id=choice_id,
-                phase=lease.phase,
-                given_at=desk.now,
-                seconds=desk.now - lease.issued_at,
-            )
+        given = Answer(
+            **desk.encounter(lease.task_id),
+            choice_id=choice_id,
+            phase=lease.phase,
+            given_at=desk.now,
+            seconds=desk.now - lease.issued_at,
         )
-        desk.model.record(desk.worker.id, lease.task_id, choice_id)
+        desk.session.add(given)
+        desk.model.record(given)
+        if given.phase == AnswerPhase.CHECK:
+            suspend_if_failing(desk)
         return None
 
     return _on_lease(instance, token, lease_id, store)
@@ -57,6 +67,8 @@ def answer(instance: Instance, token: str, lease_id: int, choice_id: int) -> Ste
 
 def skip(instance: Instance, token: str, lease_id: int) -> Step:
     def store(desk: Desk, lease: Lease) -> None:
+        if lease.phase == AnswerPhase.LEARNING:
+            raise UserError("Practice tasks cannot be skipped. Give your best guess.")
         desk.end(lease)
         desk.session.add(Skip(**desk.encounter(lease.task_id)))
         desk.model.skip(desk.worker.id, lease.task_id)

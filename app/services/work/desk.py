@@ -5,16 +5,31 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, exists
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.selection.estimate import Estimate
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import Model
-from crowdsift.app.models import Campaign, CampaignState, Lease, Membership, Worker
+from crowdsift.app.models import (
+    Answer,
+    Campaign,
+    CampaignState,
+    Gold,
+    GoldRole,
+    Lease,
+    Membership,
+    Outcome,
+    Skip,
+    Task,
+    Worker,
+)
+from crowdsift.app.services.training.phases import Registrar
 
 # Noting every request would add a write to each.
 SEEN_EVERY_SECONDS = 30
+MOST_GOLD_LISTED = 1000
 
 _SEAT = (
     select(Membership, Campaign, Worker)
@@ -30,9 +45,13 @@ class Seat:
     campaign: Campaign
     worker: Worker
 
+    def owns(self, row: Answer | Lease) -> bool:
+        return (row.campaign_id, row.worker_id) == (self.campaign.id, self.worker.id)
+
 
 @dataclass(frozen=True)
 class Desk(Seat):
+    instance: Instance
     session: Session
     model: Model
     now: float
@@ -43,6 +62,21 @@ class Desk(Seat):
     def end(self, lease: Lease) -> None:
         self.model.release(lease)
         self.session.delete(lease)
+
+    def decide(self, outcome: Outcome, reason: str, estimate: Estimate | None = None) -> None:
+        registrar = Registrar(self.instance, self.session, self.campaign)
+        registrar.decide(self.membership, outcome, reason, estimate)
+
+    def unseen_gold(self, role: GoldRole) -> list[int]:
+        unseen = (
+            ~exists().where(
+                col(seen.task_id) == Gold.task_id, col(seen.worker_id) == self.worker.id
+            )
+            for seen in (Answer, Skip)
+        )
+        query = select(Gold.task_id).join(Task).where(~col(Task.retired), *unseen)
+        query = query.where(Gold.campaign_id == self.campaign.id, Gold.role == role)
+        return list(self.session.exec(query.order_by(col(Gold.rank)).limit(MOST_GOLD_LISTED)))
 
 
 def find_seat(session: Session, token: str) -> Seat:
@@ -56,9 +90,7 @@ def find_seat(session: Session, token: str) -> Seat:
 
 def own_lease(session: Session, seat: Seat, lease_id: int) -> Lease | None:
     lease = session.get(Lease, lease_id)
-    if lease and (lease.campaign_id, lease.worker_id) == (seat.campaign.id, seat.worker.id):
-        return lease
-    return None
+    return lease if lease and seat.owns(lease) else None
 
 
 @contextmanager
@@ -75,7 +107,15 @@ def open_desk(instance: Instance, token: str) -> Iterator[Desk]:
                     if now - (seat.membership.seen_at or 0) > SEEN_EVERY_SECONDS:
                         seat.membership.seen_at = now
                     with live.use(seat.campaign) as model:
-                        yield Desk(seat.membership, seat.campaign, seat.worker, session, model, now)
+                        yield Desk(
+                            seat.membership,
+                            seat.campaign,
+                            seat.worker,
+                            instance,
+                            session,
+                            model,
+                            now,
+                        )
                         refit_due = model.engine.refit_due
         except Exception as error:
             if live is not None and not isinstance(error, UserError):

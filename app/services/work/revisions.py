@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, CampaignState, Revision, Task
+from crowdsift.app.models.workers import STOPPED
 from crowdsift.app.services.cards import Card, card_for
 from crowdsift.app.services.work.actions import CLOSED, check_choice
 from crowdsift.app.services.work.desk import Seat, find_seat, open_desk
@@ -38,6 +39,15 @@ def look_back(instance: Instance, token: str, answer_id: int | None = None) -> E
     return EarlierAnswer(seat, answer, card, place + 1, older_id, newer_id)
 
 
+def answered_media(instance: Instance, token: str, answer_id: int) -> str | None:
+    with instance.db.read() as session:
+        seat = find_seat(session, token)
+        answer = session.get(Answer, answer_id)
+        if answer is None or not seat.owns(answer):
+            raise NotFound("You gave no such answer.")
+        return session.get_one(Task, answer.task_id).media
+
+
 def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> Step:
     with open_desk(instance, token) as desk:
         recent = _recent(desk.session, desk)
@@ -51,7 +61,7 @@ def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> St
                 )
             )
             answer.choice_id = choice_id
-            desk.model.record(desk.worker.id, answer.task_id, choice_id)
+            desk.model.record(answer)
             notice = "Your answer was changed."
         step = next_step(desk, notice)
     return confirmed(instance, step)
@@ -60,17 +70,23 @@ def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> St
 def _recent(session: Session, seat: Seat) -> list[int]:
     if seat.campaign.state == CampaignState.CLOSED:
         raise UserError(CLOSED)
+    if seat.membership.phase in STOPPED:
+        raise UserError("Your answers can no longer be changed.")
     query = select(Answer.id).where(
-        Answer.campaign_id == seat.campaign.id, Answer.worker_id == seat.worker.id
+        Answer.campaign_id == seat.campaign.id,
+        Answer.worker_id == seat.worker.id,
+        Answer.id > seat.membership.revealed_through,
     )
     return list(session.exec(query.order_by(col(Answer.id).desc()).limit(REVISABLE_ANSWERS)))
 
 
 def _place(recent: list[int], answer_id: int | None) -> int:
     if not recent:
-        raise UserError("You have no answer to go back to yet.")
+        raise UserError("You have no answer that can still be changed.")
     if answer_id is None:
         return 0
     if answer_id not in recent:
-        raise UserError(f"Only your last {REVISABLE_ANSWERS} answers can be changed.")
+        raise UserError(
+            f"Only your last {REVISABLE_ANSWERS} answers can be changed, and none after feedback."
+        )
     return recent.index(answer_id)

@@ -1,0 +1,1 @@
+"""Training workers with feedback, and deciding who goes on to work."""

@@ -1,0 +1,44 @@
+from browsing import answer_by_key, create_campaign, join, press_and_wait
+from lab import table, truth, wrong
+from playwright.sync_api import expect
+
+
+def do_round(page, number, tasks, choose):
+    expect(page.get_by_text(f"Round {number}: task 1 of {tasks}")).to_be_visible()
+    for done in range(1, tasks + 1):
+        answer_by_key(page, choose)
+        if done % 2 == 0:
+            expect(page.locator(".lesson")).to_have_count(2)
+            press_and_wait(page, "Enter")
+
+
+def test_two_rounds_into_work_with_a_restart_midway(server, owner, new_page, tmp_path):
+    (tmp_path / "numbers.csv").write_text(table(10, gold=6))
+    link = create_campaign(owner, tmp_path / "numbers.csv")
+    owner.get_by_role("link", name="Set up training").click()
+    owner.get_by_label("Rounds:").check()
+    for label, value in (
+        ("Candidates you expect", 4),
+        ("How many to keep", 1),
+        ("Tasks between", 2),
+    ):
+        owner.get_by_label(label).fill(str(value))
+    expect(owner.get_by_text("Training uses 6 of your 6 gold tasks")).to_be_visible()
+    owner.get_by_role("button", name="Save").click()
+    best, fading, *poor = (join(new_page(), link, f"candidate {n}") for n in range(4))
+    owner.get_by_role("button", name="Start round 1").click()
+
+    do_round(best, 1, 2, truth)
+    do_round(poor[0], 1, 2, wrong)
+    server.kill()
+    server.start()
+    do_round(fading, 1, 2, truth)
+    do_round(poor[1], 1, 2, wrong)
+    do_round(best, 2, 4, truth)
+    do_round(fading, 2, 4, wrong)
+
+    for page in (fading, *poor):
+        expect(page.get_by_text("Thank you for taking part")).to_be_visible()
+    expect(best.get_by_text("up to 4 to go")).to_be_visible()
+    answer_by_key(best)
+    expect(owner.get_by_role("heading", name="The rounds are over: 1 at work")).to_be_visible()
