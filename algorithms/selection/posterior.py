@@ -46,7 +46,8 @@ class Posterior:
     def scores(self) -> Floats:
         """Expected accuracy, were everyone as practised as the most practised."""
         practice = np.log1p(self.stages.answered.max(keepdims=True))
-        return self.chances @ expit(self.logits(practice)[0])
+        expected: Floats = self.chances @ expit(self.logits(practice)[0])
+        return expected
 
 
 def fit_posterior(evidence: Evidence) -> Posterior:

@@ -2,10 +2,10 @@
 
 With no pool to learn a curve from, a worker's own curve is unknown too:
 
-    P(right | practice) = sigmoid(start + gain * shape(practice))
+    P(right | feedback on so many tasks) = sigmoid(start + gain * (1 - exp(-tasks / pace)))
 
-The posterior is over a grid of starts, gains and two shapes: steady learning, and getting the
-point from the first few corrections.
+The posterior is over a grid of starts, gains and paces, from getting the point in the first few
+corrections to improving slowly. A gain of 0 is a worker who does not learn.
 """
 
 import enum
@@ -26,13 +26,13 @@ from crowdsift.algorithms.selection.arguments import (
 from crowdsift.algorithms.selection.estimate import Estimate, summarise
 from crowdsift.algorithms.selection.practice import count_by_stage
 
-STARTS = np.linspace(-6, 5, 111)  # logits
+STARTS = np.linspace(-6, 5, 89)  # logits
 START_ABOVE_GUESSING, START_DEVIATION = 0.6, 1.0
-GAINS = np.linspace(0, 4, 18)  # logits gained by TYPICAL_TRAINING
-MEAN_GAIN = 1.2  # among those who learn
-NON_LEARNERS = 0.5
-TYPICAL_TRAINING = 30  # tasks
-QUICK_TRAINING = 5  # tasks in which a quick learner makes two thirds of their gain
+GAINS = np.linspace(0, 5, 16)  # logits gained in the end
+MEAN_GAIN = 2.5  # among those who learn
+NON_LEARNERS = 0.6
+PACES = np.array([4, 12, 36])  # tasks in which a learner makes two thirds of their gain
+LEARNS = np.tile(np.repeat(GAINS > 0, len(STARTS)), len(PACES))  # by curve
 # History is from other tasks, so it only nudges the start.
 USUAL_ACCURACY, HISTORY_SHRINKAGE, HISTORY_SLOPE = 0.75, 10, 0.4
 
@@ -66,20 +66,23 @@ class Rolling:
         chances = _fit_curves(results, history, self.batch_size, self.choices)
         answered = len(results)
         estimate = _estimate(chances, answered)
-        above = self._chance_above(chances, answered)
         if answered >= self.cap:
-            return Verdict.ADMIT if above >= 0.5 else Verdict.REJECT, estimate
-        if answered and above >= self.confidence:
+            likelier = self._chance_above(chances, answered) >= 0.5
+            return Verdict.ADMIT if likelier else Verdict.REJECT, estimate
+        # Admission rests on what was shown, not on what the last feedback may have added. It
+        # takes half the risk, as every batch is another chance for a lucky streak.
+        shown = max(answered - self.batch_size, 0)
+        if answered and 1 - self._chance_above(chances, shown) <= (1 - self.confidence) / 2:
             return Verdict.ADMIT, estimate
-        # Nobody is rejected before they have had feedback to learn from, or for being where
-        # the rest of the training may well lift them from.
+        # Nobody is rejected before they have had feedback to learn from. A slow learner looks
+        # like a non-learner at first, so the worker must fall short at the cap even if they learn.
         taught = answered > self.batch_size
-        if taught and 1 - self._chance_above(chances, self.cap) >= self.confidence:
+        if taught and 1 - self._chance_above(chances * LEARNS, self.cap) >= self.confidence:
             return Verdict.REJECT, estimate
         return Verdict.CONTINUE, estimate
 
     def _chance_above(self, chances: Floats, tasks: int) -> float:
-        return float(chances[_accuracies(tasks) >= self.target].sum())
+        return float(chances[_accuracies(tasks) >= self.target].sum() / chances.sum())
 
 
 def estimate_alone(
@@ -113,12 +116,10 @@ def _check_task(batch_size: int, choices: int) -> None:
 
 
 def _logits(practice: Floats) -> Floats:
-    """Practice x curves, the curves being shapes x GAINS x STARTS, flattened."""
-    steady = practice / np.log1p(TYPICAL_TRAINING)
-    quick = 1 - np.exp(-np.expm1(practice) / QUICK_TRAINING)
-    gained = np.column_stack([np.outer(steady, GAINS), np.outer(quick, GAINS)])
-    logits: Floats = np.repeat(gained, len(STARTS), axis=1) + np.tile(STARTS, gained.shape[1])
-    return logits
+    """Practice x curves, the curves being PACES x GAINS x STARTS, flattened."""
+    progress = 1 - np.exp(-np.expm1(practice)[:, None] / PACES)
+    logits: Floats = (progress[:, :, None] * GAINS)[..., None] + STARTS
+    return logits.reshape(len(practice), len(LEARNS))
 
 
 def _accuracies(tasks: int) -> Floats:
@@ -133,10 +134,10 @@ def _log_prior(history: WorkerHistory, choices: int) -> Floats:
     )
     own, usual = logit(np.array([record, USUAL_ACCURACY]))
     start = START_ABOVE_GUESSING - np.log(choices - 1) + HISTORY_SLOPE * (own - usual)
-    gains = (1 - NON_LEARNERS) * softmax(-GAINS / MEAN_GAIN)
-    gains[0] += NON_LEARNERS
+    learners = GAINS[1:] * np.exp(-2 * GAINS[1:] / MEAN_GAIN)  # a gamma distribution of shape 2
+    gains = np.r_[NON_LEARNERS, (1 - NON_LEARNERS) * learners / learners.sum()]
     logs = np.log(gains)[:, None] - ((STARTS - start) / START_DEVIATION) ** 2 / 2
-    return np.tile(logs.ravel(), 2)
+    return np.tile(logs.ravel(), len(PACES))
 
 
 def _fit_curves(
