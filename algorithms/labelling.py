@@ -29,6 +29,7 @@ class Labelling:
     `tasks` is {task: choices}, `domains` {task: {domain: weight}}, `gold` {task: label} and
     `history` {worker: {domain: (correct, total)}} from earlier campaigns. `answers` are
     (task, worker, label) rows already given. Without an `overlap` no task ever closes.
+    `random_gold` is as for `aggregate`.
     """
 
     def __init__(
@@ -40,11 +41,12 @@ class Labelling:
         *,
         method: str = "auto",
         gold: Mapping[Name, Name] | None = None,
+        random_gold: Collection[Name] | None = None,
         history: Mapping[Name, TrackRecord] | None = None,
         overlap: Overlap | None = None,
         answers: Any = (),
     ) -> None:
-        self._tasks = TaskTable(tasks, domains, gold)
+        self._tasks = TaskTable(tasks, domains, gold, random_gold)
         self._method = method_named(method)
         self._policy = policy_named(policy, self._tasks)
         self._overlap = overlap or NO_LIMITS

@@ -29,6 +29,7 @@ class Standing:
     spent: int  # answers to tasks that are not gold; leases may yet lapse, so they are left out
     budget_spent: bool
     answers_to_go: int
+    calibrated_on: int = 0  # as in `Result`
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What is fixed about a campaign's tasks: their choices, domains and gold, by position."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from crowdsift.algorithms.domain_vectors import Domains, DomainVectors
 class TaskTable:
     """Translates callers' names to array positions. Never changes, so threads may share it.
 
+    `random_gold` names the gold tasks that are a fair sample of all tasks; None means all gold.
     `open_ended` gives each task one more, nameless choice: an answer that nobody thought of.
     """
 
@@ -20,6 +21,7 @@ class TaskTable:
         choices: Mapping[Name, Collection[Name]],
         domains: Domains | None = None,
         gold: Mapping[Name, Name] | None = None,
+        random_gold: Collection[Name] | None = None,
         *,
         open_ended: bool = False,
     ) -> None:
@@ -42,6 +44,8 @@ class TaskTable:
             position = self.position(task)
             self.gold[position] = self.choice_position(position, label)
         self.is_gold: Flags = self.gold >= 0
+        self.is_random_gold: Flags = np.zeros(len(self.names), bool)
+        self.is_random_gold[[self.position(task) for task in fair_sample(gold, random_gold)]] = True
 
     def __len__(self) -> int:
         return len(self.names)
@@ -70,6 +74,20 @@ class TaskTable:
         """Each task's most probable choice (the first of equals) and its probability."""
         named = np.where(np.arange(self.width)[:, None] < self._named_count, truth, -1.0)
         return named.argmax(axis=0), named.max(axis=0)
+
+
+def fair_sample(gold: Mapping[Name, Name], random_gold: Collection[Name] | None) -> list[Name]:
+    """The gold tasks that `random_gold` names, checked; all of them if it is None."""
+    known = dict(gold.items())
+    if random_gold is None:
+        return list(known)
+    if isinstance(random_gold, str) or not isinstance(random_gold, Iterable):
+        raise ValueError(f"Give random_gold as a list of gold tasks, not {random_gold!r}.")
+    named = list(random_gold)
+    for task in named:
+        if not isinstance(task, Hashable) or task not in known:
+            raise ValueError(f"Task {task!r} is in random_gold but is not gold.")
+    return named
 
 
 def _index_choices(
