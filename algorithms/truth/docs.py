@@ -54,10 +54,14 @@ class Votes:
 
     def infer_truth(self, quality: Floats) -> Floats:
         """Step 1: from qualities to each task's distribution over its choices."""
+        return self.tasks.impose_gold(self.posterior(quality))
+
+    def posterior(self, quality: Floats) -> Floats:
+        """What the answers alone say of each task, gold or not."""
         truth = np.zeros(self.counts.shape)
         for evidence, weight in zip(self.evidence(quality), self.tasks.domains.weight, strict=True):
             truth += weight * softmax(evidence)
-        return self.tasks.impose_gold(truth)
+        return truth
 
     def credit(self, worth: Floats) -> Floats:
         """Step 2: sum, by (worker, domain), what each answer's (choice, task) is worth."""

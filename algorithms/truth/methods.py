@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -43,16 +44,19 @@ class Estimate:
     tally: Tally  # this campaign's answers judged against `truth`, without history
     prior: Prior
     converged: bool
+    # The (choice, task) posterior of other votes by the same workers; gold is not imposed.
+    predict: Callable[[Votes], Floats]
 
 
 def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
     """Infer every task's truth and every worker's quality from scratch."""
     if method.weighs_workers:
         return _iterate(votes, history, method)
-    truth = _vote_shares(votes)
+    truth = votes.tasks.impose_gold(_vote_shares(votes))
     tally = votes.tally(truth)
     prior = Prior(crowd_quality(tally))
-    return Estimate(truth, method.quality(tally + history, prior), tally, prior, converged=True)
+    quality = method.quality(tally + history, prior)
+    return Estimate(truth, quality, tally, prior, converged=True, predict=_vote_shares)
 
 
 def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
@@ -69,9 +73,11 @@ def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
         converged = bool(np.abs(quality - previous).max(initial=0) < QUALITY_TOLERANCE)
         if converged:
             break
-    return Estimate(truth, quality, tally, prior, converged)
+    predict = partial(Votes.posterior, quality=quality)
+    return Estimate(truth, quality, tally, prior, converged, predict)
 
 
 def _vote_shares(votes: Votes) -> Floats:
     counts = np.where(votes.counts.any(axis=0), votes.counts, votes.tasks.has_choice)
-    return votes.tasks.impose_gold(counts / counts.sum(axis=0))
+    shares: Floats = counts / counts.sum(axis=0)
+    return shares
