@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from crowdsift.algorithms.answers import Answers
-from crowdsift.algorithms.arrays import Floats, Ints, logit, softmax
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, logit, softmax
 from crowdsift.algorithms.tasks import TaskTable
 from crowdsift.algorithms.truth.quality import Tally
 
@@ -27,11 +27,13 @@ class Votes:
     """
 
     def __init__(self, tasks: TaskTable, answers: Answers, workers: int) -> None:
-        self.tasks = tasks
+        self.tasks, self.answers, self.workers = tasks, answers, workers
         self._tally_shape = (workers, len(tasks.domains.names))
         cell = answers.choice.astype(np.intp) * len(tasks) + answers.task
         counts = np.bincount(cell, minlength=tasks.has_choice.size)
         self.counts: Ints = counts.reshape(tasks.has_choice.shape)
+        # A task's only answer would confirm itself; it takes gold or a second one to judge it.
+        self.judged: Flags = tasks.is_gold | (self.counts.sum(axis=0) > 1)
         self._choice_term = np.where(
             tasks.has_choice, self.counts * np.log(tasks.wrong_choices), -np.inf
         )
@@ -51,6 +53,12 @@ class Votes:
         log_odds = logit(quality).ravel()
         for slot in self._slots:
             yield (slot @ log_odds).reshape(self.counts.shape) + self._choice_term
+
+    def shares(self) -> Floats:
+        """Each choice's share of its task's answers; equal shares where there are none."""
+        counts = np.where(self.counts.any(axis=0), self.counts, self.tasks.has_choice)
+        shares: Floats = counts / counts.sum(axis=0)
+        return shares
 
     def infer_truth(self, quality: Floats) -> Floats:
         """Step 1: from qualities to each task's distribution over its choices."""

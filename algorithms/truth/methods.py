@@ -20,12 +20,14 @@ class Method:
     quality: Callable[[Tally, Prior], Floats]
     # Without weighing, qualities still guide assignment but have no say in the labels.
     weighs_workers: bool = True
+    # As published, a task's only answer counts toward its worker's quality.
+    counts_lone_answers: bool = False
 
 
 _BY_NAME = {
     "auto": Method(shrunk_quality),
     "docs": Method(shrunk_quality),
-    "docs-published": Method(lambda tally, _: published_quality(tally)),
+    "docs-published": Method(lambda tally, _: published_quality(tally), counts_lone_answers=True),
     "majority": Method(shrunk_quality, weighs_workers=False),
 }
 METHODS = tuple(_BY_NAME)
@@ -52,11 +54,11 @@ def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
     """Infer every task's truth and every worker's quality from scratch."""
     if method.weighs_workers:
         return _iterate(votes, history, method)
-    truth = votes.tasks.impose_gold(_vote_shares(votes))
-    tally = votes.tally(truth)
+    truth = votes.tasks.impose_gold(votes.shares())
+    tally = votes.tally(truth * votes.judged)
     prior = Prior(crowd_quality(tally))
     quality = method.quality(tally + history, prior)
-    return Estimate(truth, quality, tally, prior, converged=True, predict=_vote_shares)
+    return Estimate(truth, quality, tally, prior, converged=True, predict=Votes.shares)
 
 
 def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
@@ -64,20 +66,16 @@ def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
     tally = votes.tally(votes.tasks.impose_gold(np.zeros(votes.counts.shape)))
     prior = Prior(crowd_quality(tally))
     quality = method.quality(tally + history, prior)
-    total = votes.credit(np.ones(votes.counts.shape))
+    counted = votes.judged | method.counts_lone_answers
+    total = votes.credit(np.ones(votes.counts.shape) * counted)
     for _ in range(MOST_ITERATIONS):
         truth = votes.infer_truth(quality)
-        tally = Tally(votes.credit(truth), total)
-        prior = learn_prior(tally, history, votes.credit(truth**2), prior)
+        worth = truth * counted
+        tally = Tally(votes.credit(worth), total)
+        prior = learn_prior(tally, history, votes.credit(worth**2), prior)
         previous, quality = quality, method.quality(tally + history, prior)
         converged = bool(np.abs(quality - previous).max(initial=0) < QUALITY_TOLERANCE)
         if converged:
             break
     predict = partial(Votes.posterior, quality=quality)
     return Estimate(truth, quality, tally, prior, converged, predict)
-
-
-def _vote_shares(votes: Votes) -> Floats:
-    counts = np.where(votes.counts.any(axis=0), votes.counts, votes.tasks.has_choice)
-    shares: Floats = counts / counts.sum(axis=0)
-    return shares
