@@ -9,6 +9,7 @@ from crowdsift.algorithms.checks import require_mapping
 from crowdsift.algorithms.domain_vectors import Domains
 from crowdsift.algorithms.result import Result, result_of
 from crowdsift.algorithms.tasks import TaskTable, fair_sample
+from crowdsift.algorithms.truth.calibration import calibrate
 from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.methods import METHODS, estimate, method_named
 from crowdsift.algorithms.truth.quality import Tally
@@ -43,8 +44,12 @@ def aggregate(
     log = AnswerLog(tasks, rows)
     latest, workers = log.freeze(), len(log.workers)
     no_history = Tally.empty(workers, len(tasks.domains.names))
-    fit = estimate(Votes(tasks, latest, workers), no_history, chosen_method)
-    return result_of(tasks, fit.truth, latest.per_task(tasks))
+    votes, counts = Votes(tasks, latest, workers), latest.per_task(tasks)
+    truth = estimate(votes, no_history, chosen_method).truth
+    calibration = calibrate(votes, no_history, chosen_method)
+    if calibration is None:
+        return result_of(tasks, truth, counts)
+    return result_of(tasks, calibration.apply(truth, counts), counts, calibration.gold_tasks)
 
 
 def _task_table(

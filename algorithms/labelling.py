@@ -107,7 +107,8 @@ class Labelling:
 
     def result(self) -> Result:
         """The labels as they stand, without a refit."""
-        return result_of(self._tasks, self._model.truth, self._ledger.answers)
+        model = self._model
+        return result_of(self._tasks, model.truth, self._ledger.answers, model.calibrated_on)
 
     def _enrol(self, worker: Name) -> int:
         position = self._log.enrol(worker)
@@ -143,14 +144,14 @@ class Labelling:
         self._is_open[task] = wanted > 0
         self._queue.discard(task)
         if wanted > self._ledger.leases[task]:
-            level = self._policy.level(self._model.truth[:, just_it], self._load(just_it))
+            level = self._policy.level(self._model.belief[:, just_it], self._load(just_it))
             self._queue.add(task, int(level[0]))
 
     def _requeue_all(self) -> None:
         wanted = self._wanted(slice(None))
         self._is_open = wanted > 0
         queued = self._shuffled[(wanted > self._ledger.leases)[self._shuffled]]
-        levels = self._policy.level(self._model.truth, self._load(slice(None)))
+        levels = self._policy.level(self._model.belief, self._load(slice(None)))
         self._queue = TaskQueue(self._policy.lanes, queued, levels[queued], self._ties)
 
     def _snapshot(self) -> Snapshot:

@@ -29,7 +29,7 @@ class Standing:
     spent: int  # answers to tasks that are not gold; leases may yet lapse, so they are left out
     budget_spent: bool
     answers_to_go: int
-    calibrated_on: int = 0  # as in `Result`
+    calibrated_on: int  # as in `Result`
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,7 @@ class LiveLabelling(Labelling):
             spent=self._ledger.spent,
             budget_spent=self._within_budget(1) == 0,
             answers_to_go=self._within_budget(round(expected[is_open].sum())),
+            calibrated_on=self._model.calibrated_on,
         )
 
     def probabilities(self, task: Name) -> dict[Name, float]:

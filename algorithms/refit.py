@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crowdsift.algorithms.answers import Answers
 from crowdsift.algorithms.arrays import Floats, Name
 from crowdsift.algorithms.tasks import TaskTable
+from crowdsift.algorithms.truth.calibration import calibrate
 from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.incremental import IncrementalModel
 from crowdsift.algorithms.truth.methods import Method, estimate
@@ -25,7 +26,9 @@ class Snapshot:
     def fit(self) -> "Fitted":
         votes = Votes(self.tasks, self.answers, len(self.workers))
         fit = estimate(votes, self.history, self.method)
-        return Fitted(self, fit.quality, IncrementalModel(votes, fit, self.history, self.method))
+        calibration = calibrate(votes, self.history, self.method)
+        model = IncrementalModel(votes, fit, self.history, self.method, calibration)
+        return Fitted(self, fit.quality, model)
 
 
 @dataclass(frozen=True)

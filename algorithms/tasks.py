@@ -1,6 +1,7 @@
 """What is fixed about a campaign's tasks: their choices, domains and gold, by position."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from copy import copy
 
 import numpy as np
 
@@ -69,6 +70,15 @@ class TaskTable:
         """Make each gold task certain of its known answer, in place."""
         truth[:, self.is_gold] = np.arange(self.width)[:, None] == self.gold[self.is_gold]
         return truth
+
+    def hiding_gold(self, hidden: Ints) -> "TaskTable":
+        """A copy in which these tasks are ordinary ones."""
+        blind = copy(self)
+        blind.gold = self.gold.copy()
+        blind.gold[hidden] = -1
+        blind.is_gold = blind.gold >= 0
+        blind.is_random_gold = self.is_random_gold & blind.is_gold
+        return blind
 
     def likeliest(self, truth: Floats) -> tuple[Ints, Floats]:
         """Each task's most probable choice (the first of equals) and its probability."""

@@ -1,9 +1,71 @@
-"""Calibration: confidence that matches how often labels are right."""
+"""Calibration: confidence that matches how often labels are right.
+
+Every model takes a task's answers to be independent, and so is too sure where they are not.
+With n answers of dependence d, a task's posterior is raised to the power
+
+    sharpness / (1 + d (n - 1))
+
+and normalised, which keeps its choices in order. The divisor is the design effect of a clustered
+sample (Kish, Survey Sampling, 1965). Random gold moves the sharpness away from its default.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from crowdsift.algorithms.arrays import Floats, Ints, softmax
+from crowdsift.algorithms.truth.dependence import dependence
+from crowdsift.algorithms.truth.docs import Votes
+from crowdsift.algorithms.truth.held_out import Trial, checkable, trials
+from crowdsift.algorithms.truth.methods import Method, method_named
+from crowdsift.algorithms.truth.quality import Tally
+
+# The prior of the sharpness is log-normal, with this median and this deviation of its logarithm.
+USUAL_SHARPNESS = 0.9
+SHARPNESS_SPREAD = 0.4
+_DEVIATIONS = np.linspace(-6, 3, 46)
+# Gold can be wrong too, so no single task may count as a greater surprise than this chance.
+GOLD_SLIP = 0.005
 ERROR_BINS = 10
+
+
+@dataclass(frozen=True)
+class Calibration:
+    sharpness: float
+    dependence: float
+    gold_tasks: int = 0  # how many it was checked against
+
+    def apply(self, posterior: Floats, answers: Ints | int) -> Floats:
+        """Calibrate distributions along axis 0. An impossible choice stays impossible."""
+        power = self.sharpness / (1 + self.dependence * np.maximum(answers - 1, 0))
+        tempered: Floats = posterior**power
+        tempered /= tempered.sum(axis=0)
+        return tempered
+
+
+def calibrate(votes: Votes, history: Tally, method: Method) -> Calibration | None:
+    """None for a published method, which keeps its own confidence."""
+    if method is not method_named("auto"):
+        return None
+    shared = dependence(votes)
+    sharpness = _sharpness(trials(votes.tasks, votes.answers, history, method), shared)
+    return Calibration(sharpness, shared, len(checkable(votes.tasks, votes.answers)))
+
+
+def _sharpness(held_out: Iterable[Trial], shared: float) -> float:
+    """The posterior's geometric mean, given which held-out labels were right."""
+    candidates = USUAL_SHARPNESS * np.exp(SHARPNESS_SPREAD * _DEVIATIONS)
+    log_posterior = -(_DEVIATIONS**2) / 2
+    for trial in held_out:
+        discounted = Calibration(1.0, shared).apply(trial.posterior, trial.answers)
+        relative = discounted / discounted.max(axis=0)
+        confidence = np.array([1 / (relative**power).sum(axis=0) for power in candidates])
+        right = trial.posterior.argmax(axis=0) == trial.gold
+        chance = np.where(right, confidence, 1 - confidence)
+        log_posterior += trial.weight * np.log(chance + GOLD_SLIP).sum(axis=1)
+    return float(np.exp(softmax(log_posterior) @ np.log(candidates)))
 
 
 def calibration_error(confidence: ArrayLike, correct: ArrayLike) -> float:

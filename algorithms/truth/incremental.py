@@ -6,18 +6,37 @@ import numpy as np
 
 from crowdsift.algorithms.answers import Ballot
 from crowdsift.algorithms.arrays import Floats, logit, softmax
+from crowdsift.algorithms.truth.calibration import Calibration
 from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.methods import Estimate, Method
 from crowdsift.algorithms.truth.quality import Tally
 
 
 class IncrementalModel:
-    """Takes over an estimate's truth and changes it in place as answers arrive."""
+    """Takes over an estimate and changes it in place as answers arrive.
 
-    def __init__(self, votes: Votes, fit: Estimate, history: Tally, method: Method) -> None:
-        self._tasks, self._method = votes.tasks, method
-        self.truth, self.tally, self.history = fit.truth, fit.tally, history
-        self.prior = fit.prior
+    `belief` is the posterior that qualities and assignment rest on; `truth` gives the labels and
+    their confidence. They are one array unless there is a calibration. Then `truth` starts as the
+    calibrated blend, and a new answer multiplies the blend by what it multiplies DOCS's belief by.
+    """
+
+    def __init__(
+        self,
+        votes: Votes,
+        fit: Estimate,
+        history: Tally,
+        method: Method,
+        calibration: Calibration | None = None,
+    ) -> None:
+        self._tasks, self._method, self._calibration = votes.tasks, method, calibration
+        self.tally, self.history, self.prior = fit.tally, history, fit.prior
+        self.truth = self.belief = fit.truth
+        self.calibrated_on = 0
+        if calibration is not None:
+            self.belief = votes.infer_truth(fit.quality)
+            self._blend_shift = _log(fit.truth) - _log(self.belief)
+            self.truth = calibration.apply(fit.truth, votes.counts.sum(axis=0))
+            self.calibrated_on = calibration.gold_tasks
         # The engine's largest array, by (slot, choice, task); single precision halves it.
         self.evidence = np.empty((len(self._tasks.domains.index), *fit.truth.shape), np.float32)
         for slot, evidence in enumerate(votes.evidence(fit.quality)):
@@ -32,20 +51,27 @@ class IncrementalModel:
 
     def update(self, task: int, before: Ballot, after: Ballot) -> None:
         """Move one task from the ballot that the model has seen to the present one."""
-        old_truth = self.truth[:, task].copy()
+        old_truth = self.belief[:, task].copy()
         if not self._tasks.is_gold[task]:
             self._infer_truth(task, before, after)
-        truth = self.truth[:, task]
+            self._calibrate(task, before, after)
+        truth = self.belief[:, task]
 
         domains = self._tasks.domains
         vector = np.bincount(
             domains.index[:, task], domains.weight[:, task], minlength=len(domains.names)
         )
+        before, after = self._judged(task, before), self._judged(task, after)
         gain = truth[[choice for _, choice in after]]
         gain[: len(before)] -= old_truth[[choice for _, choice in before]]
         self.tally.correct[[worker for worker, _ in after]] += gain[:, None] * vector
         for worker, _ in after[len(before) :]:
             self.tally.total[worker] += vector
+
+    def _judged(self, task: int, ballot: Ballot) -> Ballot:
+        """The answers that count toward their workers' quality, as in a full fit."""
+        counts = len(ballot) > 1 or self._tasks.is_gold[task] or self._method.counts_lone_answers
+        return ballot if counts else []
 
     def _infer_truth(self, task: int, before: Ballot, after: Ballot) -> None:
         tasks, evidence = self._tasks, self.evidence[:, :, task]
@@ -60,7 +86,22 @@ class IncrementalModel:
             evidence[:, choice] += logit(quality) + math.log(tasks.wrong_choices[task])
 
         if self._method.weighs_workers:
-            self.truth[:, task] = tasks.domains.weight[:, task] @ softmax(evidence, axis=1)
+            self.belief[:, task] = tasks.domains.weight[:, task] @ softmax(evidence, axis=1)
         else:
             counts = np.bincount([choice for _, choice in after], minlength=tasks.width)
-            self.truth[:, task] = counts / len(after)
+            self.belief[:, task] = counts / len(after)
+
+    def _calibrate(self, task: int, before: Ballot, after: Ballot) -> None:
+        if self._calibration is None:
+            return
+        if after[: len(before)] != before:
+            # How the blend differed from DOCS was a judgement of an answer now withdrawn.
+            self._blend_shift[:, task] = 0
+        offered = slice(self._tasks.choice_count[task])
+        blend = softmax(_log(self.belief[offered, task]) + self._blend_shift[offered, task])
+        self.truth[offered, task] = self._calibration.apply(blend, len(after))
+
+
+def _log(probability: Floats) -> Floats:
+    logs: Floats = np.log(np.maximum(probability, 1e-300))
+    return logs

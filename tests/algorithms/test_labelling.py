@@ -97,7 +97,7 @@ def test_gold_answers_start_a_workers_quality_without_a_refit():
 
 
 def test_a_confident_task_closes_and_a_disputed_one_runs_to_its_cap():
-    engine = Labelling(binary_tasks(2), overlap=Overlap(2, 6, confidence=0.9))
+    engine = Labelling(binary_tasks(2), method="docs", overlap=Overlap(2, 6, confidence=0.9))
     for worker in range(9):
         for task in engine.assign(worker, 2):
             engine.record(worker, task, YES_NO[task * worker % 2])

@@ -94,7 +94,7 @@ def test_changing_the_overlap_opens_and_closes_tasks_at_once():
 
 
 def test_adopting_a_fit_replays_what_came_meanwhile():
-    engine = campaign(history=experts("ann"), answers=[(0, "ann", "yes")])
+    engine = campaign(method="docs", history=experts("ann"), answers=[(0, "ann", "yes")])
     stale, snapshot = engine.snapshot(), engine.snapshot()
     engine.record("ann", 0, "no")
     engine.introduce("bob", {None: (90, 100)})
