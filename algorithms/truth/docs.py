@@ -9,7 +9,9 @@ With r a task's domain vector, l its number of choices and q a worker's quality 
 Evidence is the logarithm of the paper's matrix M, up to a constant in each row.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -29,8 +31,8 @@ class Votes:
     def __init__(self, tasks: TaskTable, answers: Answers, workers: int) -> None:
         self.tasks, self.answers, self.workers = tasks, answers, workers
         self._tally_shape = (workers, len(tasks.domains.names))
-        cell = answers.choice.astype(np.intp) * len(tasks) + answers.task
-        counts = np.bincount(cell, minlength=tasks.has_choice.size)
+        self.cell: Ints = answers.choice.astype(np.intp) * len(tasks) + answers.task
+        counts = np.bincount(self.cell, minlength=tasks.has_choice.size)
         self.counts: Ints = counts.reshape(tasks.has_choice.shape)
         # A task's only answer would confirm itself; it takes gold or a second one to judge it.
         self.judged: Flags = tasks.is_gold | (self.counts.sum(axis=0) > 1)
@@ -38,7 +40,7 @@ class Votes:
             tasks.has_choice, self.counts * np.log(tasks.wrong_choices), -np.inf
         )
 
-        order = np.argsort(cell, kind="stable")
+        order = np.argsort(self.cell, kind="stable")
         task, first_column = answers.task[order], answers.worker[order] * self._tally_shape[1]
         ones, starts = np.ones(len(order)), np.append(0, counts.cumsum()).astype(np.int32)
         shape = (len(counts), workers * self._tally_shape[1])
@@ -47,6 +49,19 @@ class Votes:
             for domain in tasks.domains.index
         ]
         self._transposed = [slot.T for slot in self._slots]
+
+    @cached_property
+    def shares_choices(self) -> bool:
+        """Whether a position means the same choice in every task."""
+        choices = self.tasks.choices
+        return len(set(choices)) == 1 and len(choices[0]) == self.tasks.width > 1
+
+    def weigh(self, weights: Floats) -> Floats:
+        """Sum (worker, domain) weights over those who chose each (choice, task)."""
+        total = np.zeros(self.counts.shape)
+        for slot, share in zip(self._slots, self.tasks.domains.weight, strict=True):
+            total += share * (slot @ weights.ravel()).reshape(self.counts.shape)
+        return total
 
     def evidence(self, quality: Floats) -> Iterator[Floats]:
         """The (choice, task) evidence of each domain slot in turn."""
@@ -82,3 +97,7 @@ class Votes:
         """Judge the answers against `truth`. A task whose column is all zero is left out."""
         judged = np.broadcast_to(truth.any(axis=0), truth.shape).astype(float)
         return Tally(self.credit(truth), self.credit(judged))
+
+
+# A fitted model: the (choice, task) posterior of any votes by its workers, gold not imposed.
+Predict: TypeAlias = Callable[[Votes], Floats]

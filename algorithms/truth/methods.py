@@ -1,13 +1,16 @@
 """The inference methods by name, and a fit of all the answers by one of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from crowdsift.algorithms.arrays import Floats
-from crowdsift.algorithms.truth.docs import Votes
+from crowdsift.algorithms.arrays import Floats, logit
+from crowdsift.algorithms.truth.blend import fit_blend
+from crowdsift.algorithms.truth.bwa import fit_bwa
+from crowdsift.algorithms.truth.dawid_skene import fit_dawid_skene
+from crowdsift.algorithms.truth.docs import Predict, Votes
 from crowdsift.algorithms.truth.prior import Prior, crowd_quality, learn_prior, shrunk_quality
 from crowdsift.algorithms.truth.quality import Tally, published_quality
 
@@ -22,12 +25,28 @@ class Method:
     weighs_workers: bool = True
     # As published, a task's only answer counts toward its worker's quality.
     counts_lone_answers: bool = False
+    # A model that gives the labels in DOCS's place, from the votes, history and DOCS's fit.
+    labeller: Callable[[Votes, Tally, "Estimate"], Predict] | None = None
+
+
+def _blend(votes: Votes, history: Tally, docs: "Estimate") -> Predict:
+    # How much better or worse than their own average each worker is in each domain.
+    log_odds = logit(docs.quality)
+    average = np.average(log_odds, axis=1, weights=docs.tally.total + 1, keepdims=True)
+    return fit_blend(votes, history, docs.predict, log_odds - average)
+
+
+def _dawid_skene(votes: Votes, _: Tally, docs: "Estimate") -> Predict:
+    # Without classes to confuse, what remains of a matrix is the worker's accuracy.
+    return fit_dawid_skene(votes) if votes.shares_choices else docs.predict
 
 
 _BY_NAME = {
-    "auto": Method(shrunk_quality),
+    "auto": Method(shrunk_quality, labeller=_blend),
     "docs": Method(shrunk_quality),
     "docs-published": Method(lambda tally, _: published_quality(tally), counts_lone_answers=True),
+    "dawid-skene": Method(shrunk_quality, labeller=_dawid_skene),
+    "bwa": Method(shrunk_quality, labeller=lambda votes, *_: fit_bwa(votes)),
     "majority": Method(shrunk_quality, weighs_workers=False),
 }
 METHODS = tuple(_BY_NAME)
@@ -43,17 +62,22 @@ def method_named(name: str) -> Method:
 class Estimate:
     truth: Floats  # (choice, task)
     quality: Floats  # (worker, domain)
-    tally: Tally  # this campaign's answers judged against `truth`, without history
+    tally: Tally  # this campaign's answers as DOCS judges them, without history
     prior: Prior
     converged: bool
-    # The (choice, task) posterior of other votes by the same workers; gold is not imposed.
-    predict: Callable[[Votes], Floats]
+    predict: Predict
 
 
 def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
     """Infer every task's truth and every worker's quality from scratch."""
     if method.weighs_workers:
-        return _iterate(votes, history, method)
+        docs = _iterate(votes, history, method)
+        if method.labeller is None or not len(votes.answers.task):
+            return docs
+        predict = method.labeller(votes, history, docs)
+        if predict is docs.predict:
+            return docs
+        return replace(docs, truth=votes.tasks.impose_gold(predict(votes)), predict=predict)
     truth = votes.tasks.impose_gold(votes.shares())
     tally = votes.tally(truth * votes.judged)
     prior = Prior(crowd_quality(tally))

@@ -18,6 +18,8 @@ METHOD_NAMES = {
     "auto": "Automatic (recommended)",
     "docs": "Skill by domain (DOCS)",
     "docs-published": "DOCS exactly as published",
+    "dawid-skene": "Confusion matrices (Dawid-Skene)",
+    "bwa": "Weighted average (BWA)",
     "majority": "Majority vote",
 }
 
