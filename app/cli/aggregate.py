@@ -5,13 +5,21 @@ from pathlib import Path
 import click
 
 from crowdsift.algorithms import aggregation
-from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.output import emit, output_options, write_file
+from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.choices import matching_choice, split_choices
+from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables import read_table_file
 from crowdsift.app.files.task_facts import TaskFacts
+from crowdsift.app.report import Study, numeric_order, render_report
 
 COLUMNS = ("task", "label", "confidence", "answers")
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OWN_ESTIMATE = (
+    "Confidence is the model's own estimate and may be too high. "
+    "Known answers to a random sample of tasks (--gold) calibrate it."
+)
 
 
 @click.command()
@@ -28,6 +36,12 @@ TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--task", metavar="COL", help="The column that names the task.")
 @click.option("--worker", metavar="COL", help="The column that names the worker.")
 @click.option("--label", metavar="PATTERN", help="The column of answers; * matches anything.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a printable quality report to this HTML file.",
+)
+@click.option("--order", metavar="A,B,C", help="The labels from low to high, for the report.")
 @output_options
 def aggregate(
     files: tuple[Path, ...],
@@ -37,6 +51,8 @@ def aggregate(
     task: str | None,
     worker: str | None,
     label: str | None,
+    report: Path | None,
+    order: str | None,
     as_json: bool,
     output: Path | None,
 ) -> None:
@@ -51,7 +67,12 @@ def aggregate(
       crowdsift aggregate week1.csv week2.xlsx --gold gold.csv -o labels.xlsx
       crowdsift aggregate answers.csv --tasks tasks.csv --method docs
       crowdsift aggregate ratings.csv --task photo --worker who --label 'verdict*'
+      crowdsift aggregate ratings.csv --report quality.html --order poor,fair,good
     """
+    if order is not None and report is None:
+        raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
+    if report and report.resolve() in {p.resolve() for p in (*files, gold, tasks, output) if p}:
+        raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
     tables = [read_table_file(path) for path in files]
     read = read_answers(tables, task=task, worker=worker, label=label)
     facts = TaskFacts(read.answers)
@@ -61,6 +82,7 @@ def aggregate(
         facts.add_gold(read_table_file(gold), task)
     for note in read.notes + facts.notes:
         click.echo(note, err=True)
+    scale = None if order is None else _scale(order, facts)
     result = aggregation.aggregate(
         facts.answers,
         method=method,
@@ -68,8 +90,40 @@ def aggregate(
         domains={key: {name: 1.0} for key, name in facts.domains.items()} or None,
         choices=facts.choices or None,
     )
+    if not result.calibrated_on:
+        click.echo(OWN_ESTIMATE, err=True)
+    if report:
+        write_file(report, render_report(_study(facts, result, method, scale)).encode())
     rows = (
         (str(key), str(inferred), round(result.confidence[key], 4), result.answers[key])
         for key, inferred in result.labels.items()
     )
     emit(COLUMNS, rows, as_json=as_json, output=output)
+
+
+def _scale(order: str, facts: TaskFacts) -> list[str]:
+    """The labels of --order, spelt as the answers spell them."""
+    used = sorted({answer.label for answer in facts.answers})
+    scale = [matching_choice(label, used) or label for label in split_choices(order)]
+    if missing := [label for label in used if label not in scale]:
+        raise UserError(f"--order must list every label, and lacks {listed(missing)}.")
+    return list(dict.fromkeys(scale))
+
+
+def _study(
+    facts: TaskFacts, result: aggregation.Result, method: str, scale: list[str] | None
+) -> Study:
+    used = {answer.label for answer in facts.answers}
+    lists = {frozenset(choices) for choices in facts.choices.values()}
+    shared = len(lists) <= 1 and len(used) <= aggregation.MOST_SHARED_CHOICES
+    return Study(
+        # Not the files' names, which are often those of the annotators.
+        title="Annotation study",
+        answers=facts.answers,
+        result=result,
+        method=method,
+        gold=facts.gold,
+        domain_of=facts.domains,
+        order=scale or (numeric_order(used) if shared else None),
+        shared_choices=shared,
+    )

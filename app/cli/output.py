@@ -38,6 +38,10 @@ def emit(columns: Sequence[str], rows: Rows, *, as_json: bool, output: Path | No
         data = _json_list(columns, rows).encode()
     else:
         data = write_table(columns, rows, "csv")
+    write_file(output, data)
+
+
+def write_file(output: Path, data: bytes) -> None:
     try:
         output.write_bytes(data)
     except OSError as error:

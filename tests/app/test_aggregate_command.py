@@ -32,7 +32,9 @@ def labels(result):
 def test_labels_go_to_standard_output_as_typed(run):
     result = run("")
     assert result.stdout.startswith("task,label,confidence,answers\n")
-    assert (labels(result), result.stderr) == ({"007": "NA", "8": "-1"}, "")
+    assert labels(result) == {"007": "NA", "8": "-1"}
+    [note] = result.stderr.splitlines()
+    assert "the model's own estimate" in note
 
 
 def test_json_has_numbers_for_confidence_and_answers(run):

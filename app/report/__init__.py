@@ -1,0 +1,7 @@
+"""The quality report: one printable HTML file for a paper's appendix."""
+
+from crowdsift.app.report.page import render_report
+from crowdsift.app.report.scale import numeric_order
+from crowdsift.app.report.study import Study
+
+__all__ = ["Study", "numeric_order", "render_report"]

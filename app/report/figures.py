@@ -1,0 +1,117 @@
+"""The numbers in a report. Workers' names go no further than this file."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdsift.algorithms.agreement import (
+    Agreement,
+    agreement,
+    agreement_by_domain,
+    wilson_interval,
+)
+from crowdsift.algorithms.arrays import Name
+from crowdsift.algorithms.references import references
+from crowdsift.app.report.study import Study
+
+CONFIDENCE_BANDS = {
+    "Below 0.6": 0,
+    "0.6 to 0.7": 0.6,
+    "0.7 to 0.8": 0.7,
+    "0.8 to 0.9": 0.8,
+    "0.9 and above": 0.9,
+}
+
+
+class Audit(NamedTuple):
+    right: int
+    total: int
+    low: float
+    high: float
+
+
+@dataclass
+class Annotator:
+    pseudonym: str
+    answers: int
+    gold: int = 0
+    gold_right: int = 0
+    compared: int = 0
+    agreeing: int = 0
+
+
+@dataclass(frozen=True)
+class Figures:
+    tasks: int
+    answers: int
+    gold: int
+    overlap: tuple[int, float, int]  # fewest, mean and most answers to a task
+    labels: list[tuple[str, int]]
+    confidence: list[tuple[str, int]]  # of the tasks that are not gold, by band
+    estimated_accuracy: float | None
+    audit: Audit | None
+    overall: Agreement
+    domains: list[tuple[str, Agreement]]
+    annotators: list[Annotator]
+
+
+def figures_of(study: Study) -> Figures:
+    workload = Counter(worker for _, worker, _ in study.answers)
+    # Numbered by workload and not by name, so that the alphabet gives nobody away.
+    pseudonym = {
+        worker: f"A{place}" for place, (worker, _) in enumerate(workload.most_common(), start=1)
+    }
+    answers = [(task, pseudonym[worker], label) for task, worker, label in study.answers]
+    overlap = Counter(task for task, _, _ in answers)
+    sizes = list(overlap.values()) or [0]
+    inferred = [
+        confidence for task, confidence in study.result.confidence.items() if task not in study.gold
+    ]
+    bands, _ = np.histogram(inferred, [*CONFIDENCE_BANDS.values(), np.inf])
+    overall = agreement(answers, study.order)
+    domains = agreement_by_domain(answers, study.domain_of, study.order) if study.domain_of else {}
+    return Figures(
+        tasks=len(overlap),
+        answers=len(answers),
+        gold=sum(task in study.gold for task in overlap),
+        overlap=(min(sizes), fmean(sizes), max(sizes)),
+        labels=_label_counts(study, overlap),
+        confidence=list(zip(CONFIDENCE_BANDS, bands.tolist(), strict=True)),
+        estimated_accuracy=fmean(inferred) if inferred else None,
+        audit=_audit(*study.audit) if study.audit else None,
+        overall=overall,
+        domains=sorted(
+            ((str(name), within) for name, within in domains.items()),
+            key=lambda domain: (-domain[1].tasks, domain[0]),
+        ),
+        annotators=_annotators(study, answers),
+    )
+
+
+def _audit(right: int, total: int) -> Audit | None:
+    return Audit(right, total, *wilson_interval(right, total)) if total else None
+
+
+def _label_counts(study: Study, answered: Counter[Name]) -> list[tuple[str, int]]:
+    counts = Counter(label for task, label in study.result.labels.items() if task in answered)
+    order = dict.fromkeys([*(study.order or ()), *(label for label, _ in counts.most_common())])
+    return [(str(label), counts[label]) for label in order]
+
+
+def _annotators(study: Study, answers: list[tuple[Name, str, Name]]) -> list[Annotator]:
+    workload = Counter(worker for _, worker, _ in answers)
+    rows = {worker: Annotator(worker, count) for worker, count in workload.most_common()}
+    # A plain vote, which a reader can reproduce from the answers alone.
+    others = references(answers, weights={}, gold={})
+    for task, worker, label in answers:
+        row = rows[worker]
+        if task in study.gold:
+            row.gold += 1
+            row.gold_right += label == study.gold[task]
+        if (reference := others[task, worker]) is not None:
+            row.compared += 1
+            row.agreeing += label == reference
+    return list(rows.values())
