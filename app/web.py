@@ -20,6 +20,7 @@ from crowdsift.app.views import (
     imports,
     join,
     login,
+    review,
     server,
     settings,
     tasks,
@@ -27,8 +28,7 @@ from crowdsift.app.views import (
     work,
 )
 
-AREAS = (
-    login,
+OWNER_AREAS = (
     home,
     campaigns,
     imports,
@@ -36,11 +36,11 @@ AREAS = (
     gold,
     annotators,
     training,
+    review,
     settings,
     server,
-    join,
-    work,
 )
+PUBLIC_AREAS = (login, join, work)
 
 
 def create_app(instance: Instance) -> Flask:
@@ -68,7 +68,7 @@ def create_app(instance: Instance) -> Flask:
     CSRFProtect(app)
     filters.install(app)
     errors.install(app)
-    for area in AREAS:
+    for area in (*OWNER_AREAS, *PUBLIC_AREAS):
         app.register_blueprint(area.pages)
     guards.limit_rates(app)
     return app

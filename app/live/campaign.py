@@ -56,9 +56,7 @@ class LiveCampaign:
         with self._engine_lock:
             model = self._model
             assert model is not None, "prepare comes first"
-            if model.overlap != campaign.overlap:
-                model.overlap = campaign.overlap
-                model.engine.set_overlap(model.overlap)
+            model.follow(campaign.overlap)
             yield model
 
     @contextmanager

@@ -1,9 +1,9 @@
 """Builds a campaign's engine from its rows. The engine knows everything by database id."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sqlalchemy import func
+from sqlalchemy import ColumnElement, and_, func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.live import LiveLabelling
@@ -16,10 +16,12 @@ from crowdsift.app.models import (
     Choice,
     Gold,
     Lease,
+    Membership,
     Revision,
     Skip,
     Task,
 )
+from crowdsift.app.models.tasks import FAIR_SAMPLE
 
 
 @dataclass
@@ -33,7 +35,16 @@ class Model:
     engine: LiveLabelling
     choices: dict[int, tuple[int, ...]]
     revision: int
-    overlap: Overlap
+    # Paid answers that the engine leaves out, such as those to a task since retired or ruled on.
+    unseen_spending: int
+    overlap: Overlap | None = None
+
+    def follow(self, overlap: Overlap) -> None:
+        if overlap != self.overlap:
+            self.overlap = overlap
+            if overlap.budget is not None:
+                overlap = replace(overlap, budget=max(overlap.budget - self.unseen_spending, 0))
+            self.engine.set_overlap(overlap)
 
     def record(self, answer: Answer) -> None:
         """Learning answers say little of later work; training's outcome comes in as history."""
@@ -70,12 +81,25 @@ def place_bookmark(session: Session) -> Bookmark:
     return Bookmark(*(session.exec(query).one() or 0 for query in newest))
 
 
+def counted_answers(campaign_id: int) -> ColumnElement[bool]:
+    """Selects the answers that labels rest on."""
+    excluded = select(Membership.worker_id).where(
+        Membership.campaign_id == campaign_id, Membership.excluded
+    )
+    return and_(
+        col(Answer.campaign_id) == campaign_id,
+        col(Answer.phase) != AnswerPhase.LEARNING,
+        ~col(Answer.worker_id).in_(excluded),
+    )
+
+
 def build_model(session: Session, campaign: Campaign) -> Model:
     choices, domains = _load_tasks(session, campaign)
-    gold = session.exec(select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id))
+    known = select(Gold.task_id, Gold.choice_id, Gold.role).where(Gold.campaign_id == campaign.id)
+    gold = [row for row in session.exec(known) if row[0] in choices]
     answers = session.connection().execute(
         select(Answer.task_id, Answer.worker_id, Answer.choice_id).where(
-            Answer.campaign_id == campaign.id, Answer.phase != AnswerPhase.LEARNING
+            counted_answers(campaign.id)
         )
     )
     engine = LiveLabelling(
@@ -84,12 +108,16 @@ def build_model(session: Session, campaign: Campaign) -> Model:
         campaign.policy,
         seed=campaign.id,
         method=campaign.method,
-        gold={task: choice for task, choice in gold if task in choices},
+        gold={task: choice for task, choice, _ in gold},
+        random_gold=[task for task, _, role in gold if role in FAIR_SAMPLE],
         history=load_history(session, campaign.id),
-        overlap=campaign.overlap,
         answers=((task, worker, choice) for task, worker, choice in answers if task in choices),
     )
-    return Model(engine, choices, campaign.revision, campaign.overlap)
+    paid = select(func.count()).where(
+        Answer.campaign_id == campaign.id, Answer.phase == AnswerPhase.WORK
+    )
+    unseen_spending = session.exec(paid).one() - engine.standing(()).spent
+    return Model(engine, choices, campaign.revision, unseen_spending)
 
 
 def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) -> None:

@@ -35,6 +35,7 @@ class Campaign(Numbered, table=True):
     state: CampaignState = CampaignState.HIDDEN
     join_token: str = Field(default_factory=new_token, unique=True)
     instructions: str = ""
+    ordered_choices: bool = False  # The shared choices form a scale.
     domain_id: int = Field(foreign_key="domain.id")  # For tasks with no domain of their own.
     created_at: float
 

@@ -51,6 +51,12 @@ class GoldRole(StrEnum):
     ADJUDICATED = auto()
 
 
+# Known before workers answer, and so usable for teaching and testing them.
+KNOWN_AHEAD = (GoldRole.LEARNING, GoldRole.STARTER, GoldRole.CHECK)
+# Not picked for being instructive or hard, and so usable for calibration.
+FAIR_SAMPLE = (GoldRole.STARTER, GoldRole.CHECK, GoldRole.AUDIT)
+
+
 class Gold(SQLModel, table=True):
     __table_args__ = (Index(None, "campaign_id", "role", "rank"),)
 
@@ -59,3 +65,8 @@ class Gold(SQLModel, table=True):
     choice_id: int = Field(foreign_key="choice.id", index=True)
     role: GoldRole = GoldRole.CHECK
     rank: int = 0  # The order in which workers get the gold of one role.
+
+    # Set by a ruling in review or audit: the label or gold answer that it had until then.
+    replaced_choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
+    ruled_by: str | None = None
+    ruled_at: float | None = None

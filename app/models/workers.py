@@ -43,6 +43,7 @@ class Membership(Numbered, table=True):
     worker_id: int = belongs_to("worker", index=True)
     token: str = Field(default_factory=new_token, unique=True)
     phase: Phase
+    excluded: bool = False  # Their answers are kept, but count for nothing.
     briefed: bool = False  # Has been through the instructions.
     # Ids of learning answers: the last whose right answer was shown, and the last read past.
     revealed_through: int = 0

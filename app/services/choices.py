@@ -33,10 +33,12 @@ def shared_choices(instance: Instance, campaign_id: int) -> dict[int, str]:
 
 
 def edit_shared(
-    instance: Instance, campaign_id: int, renamed: Mapping[int, str], added: str
+    instance: Instance, campaign_id: int, renamed: Mapping[int, str], added: str, ordered: bool
 ) -> None:
     with instance.db.write() as session:
-        edit(session, campaigns.load(session, campaign_id), None, renamed, added)
+        campaign = campaigns.load(session, campaign_id)
+        campaign.ordered_choices = ordered
+        edit(session, campaign, None, renamed, added)
 
 
 def edit(

@@ -8,7 +8,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Choice, Revision, Task, Worker
+from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task, Worker
 from crowdsift.app.services import annotators, labels
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names
@@ -53,37 +53,34 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:
     revisions = select(func.count()).where(Revision.answer_id == Answer.id).scalar_subquery()
+    named = (col(Task.name), col(Worker.name), col(Choice.text), col(Answer.phase))
+    details = (col(Answer.seconds), col(Answer.given_at), revisions, col(Membership.excluded))
     query = (
         select(Answer)
-        .with_only_columns(
-            *(col(Task.name), col(Worker.name), col(Choice.text), col(Answer.phase)),
-            *(col(Answer.seconds), col(Answer.given_at), revisions),
-        )
+        .with_only_columns(*named, *details)
         .join(Task, col(Task.id) == Answer.task_id)
         .join(Worker, col(Worker.id) == Answer.worker_id)
         .join(Choice, col(Choice.id) == Answer.choice_id)
-        .where(col(Answer.campaign_id) == campaign.id)
+        .join(Membership, col(Membership.worker_id) == Answer.worker_id)
+        .where(col(Answer.campaign_id) == campaign.id, col(Membership.campaign_id) == campaign.id)
         .order_by(col(Answer.id))
     )
     with instance.db.read() as session:
         stored = session.connection().execute(query)
         rows: list[list[Cell]] = [
-            [task, worker, label, str(phase), _rounded(seconds, 2), _timestamp(given_at), revised]
-            for task, worker, label, phase, seconds, given_at, revised in stored
+            [*map(str, names), _rounded(seconds, 2), _timestamp(at), revised, _yes_or_no(excluded)]
+            for *names, seconds, at, revised, excluded in stored
         ]
-    return Export(["task", "worker", "label", "phase", "seconds", "time", "revisions"], rows)
+    columns = ["task", "worker", "label", "phase", "seconds", "time", "revisions", "excluded"]
+    return Export(columns, rows)
 
 
 def worker_table(instance: Instance, campaign: Campaign) -> Export:
     labels.settle(instance, campaign)
     roster = annotators.roster(instance, campaign)
     columns = ["worker", "answers", "quality", "gold_right", "gold_answered", "median_seconds"]
-    columns += [
-        "skipped",
-        "joined",
-        "phase",
-        *(f"quality: {name}" for name in roster.domains.values()),
-    ]
+    columns += ["skipped", "joined", "phase", "excluded"]
+    columns += [f"quality: {name}" for name in roster.domains.values()]
     rows: list[list[Cell]] = []
     for person in roster.annotators:
         by_domain = person.quality.by_domain if person.quality else {}
@@ -98,6 +95,7 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
                 person.skips,
                 _timestamp(person.membership.joined_at),
                 str(person.membership.phase),
+                _yes_or_no(person.membership.excluded),
                 *(round(by_domain[d][0], 4) if d in by_domain else None for d in roster.domains),
             ]
         )
@@ -119,6 +117,10 @@ def _without_clashes(ours: list[str], theirs: list[str]) -> list[str]:
             column = f"input {column}"
         columns.append(column)
     return columns
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
 
 
 def _rounded(number: float | None, digits: int) -> float | None:

@@ -10,6 +10,7 @@ from crowdsift.algorithms.gold import representative_tasks
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Gold, GoldRole, Membership, Phase, Task
+from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.cards import Card, card_for, load_task
 from crowdsift.app.services.choices import choices_of
@@ -21,7 +22,7 @@ def split(instance: Instance, campaign: Campaign) -> Counter[GoldRole]:
     query = (
         select(Gold.role, func.count())
         .join(Task)
-        .where(Gold.campaign_id == campaign.id, ~col(Task.retired))
+        .where(Gold.campaign_id == campaign.id, ~col(Task.retired), col(Gold.role).in_(KNOWN_AHEAD))
         .group_by(col(Gold.role))
     )
     with instance.db.read() as session:
@@ -85,7 +86,7 @@ def share_out(session: Session, campaign: Campaign) -> None:
     rows = session.exec(
         select(Gold.task_id, Gold.role, Task.domain_id, Task.explanation != "")
         .join(Task)
-        .where(Gold.campaign_id == campaign.id, ~col(Task.retired))
+        .where(Gold.campaign_id == campaign.id, ~col(Task.retired), col(Gold.role).in_(KNOWN_AHEAD))
         .order_by(col(Gold.rank), col(Gold.task_id))
     ).all()
     free = {task: {domain or campaign.domain_id: 1.0} for task, _, domain, _ in rows}

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from sqlmodel import col, select
 
+from crowdsift.algorithms.arrays import Ints
 from crowdsift.algorithms.live import Standing
 from crowdsift.algorithms.overlap import Status
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import Model
-from crowdsift.app.models import Campaign, Membership
+from crowdsift.app.models import Campaign, Gold, GoldRole, Membership, Task
 from crowdsift.app.models.workers import AT_WORK
 
 # Counted back from the latest visit, so that the picture holds still once everyone has left.
@@ -25,6 +27,7 @@ STATUS_WORDS = {
     Status.GOLD: "gold",
 }
 RETIRED = "retired"
+RULING_WORDS = {GoldRole.ADJUDICATED: "adjudicated", GoldRole.AUDIT: "audited"}
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,18 @@ class Label:
 class Labels:
     standing: Standing
     choices: dict[int, tuple[int, ...]]
+    rulings: dict[int, str]
+    spent: int
 
     @cached_property
     def _places(self) -> dict[int, int]:
         return {task: place for place, task in enumerate(self.standing.tasks)}
+
+    @cached_property
+    def inferred(self) -> Ints:
+        """The places of the tasks whose label comes from the crowd."""
+        standing = self.standing
+        return np.flatnonzero((standing.label_index >= 0) & (standing.status != Status.GOLD))
 
     def of(self, task_id: int, retired: bool = False) -> Label:
         place = self._places.get(task_id)
@@ -50,6 +61,7 @@ class Labels:
             return Label(None, None, 0, RETIRED if retired else STATUS_WORDS[Status.OPEN])
         standing = self.standing
         status = STATUS_WORDS[Status(standing.status[place])]
+        status = self.rulings.get(task_id, status)
         if standing.label_index[place] < 0:
             return Label(None, None, 0, status)
         choice_id = self.choices[task_id][standing.label_index[place]]
@@ -70,12 +82,17 @@ def current(instance: Instance, campaign: Campaign) -> Labels:
     visits = select(Membership.worker_id, Membership.seen_at).where(
         Membership.campaign_id == campaign.id, col(Membership.phase).in_(AT_WORK)
     )
+    visits = visits.where(~col(Membership.excluded))
+    ruled = select(Gold.task_id, Gold.role).join(Task).where(~col(Task.retired))
+    ruled = ruled.where(Gold.campaign_id == campaign.id, col(Gold.role).in_(RULING_WORDS))
     with instance.db.read() as session:
+        rulings = {task: RULING_WORDS[GoldRole(role)] for task, role in session.exec(ruled)}
         seen = {worker: seen_at or 0.0 for worker, seen_at in session.exec(visits)}
     since = max(seen.values(), default=0.0) - PRESENT_SECONDS
     present = [worker for worker, seen_at in seen.items() if seen_at >= since]
     with model_of(instance, campaign) as model:
-        return Labels(model.engine.standing(present), model.choices)
+        standing = model.engine.standing(present)
+        return Labels(standing, model.choices, rulings, standing.spent + model.unseen_spending)
 
 
 def settle(instance: Instance, campaign: Campaign) -> None:

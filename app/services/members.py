@@ -11,7 +11,7 @@ from crowdsift.app.models import Campaign, CampaignState, Membership, Source, Wo
 from crowdsift.app.models.base import name_key, new_token
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.names import checked_name
-from crowdsift.app.services.training.phases import entry_phase
+from crowdsift.app.services.training.phases import Registrar, entry_phase
 
 
 def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
@@ -66,6 +66,16 @@ def known_elsewhere(instance: Instance, campaign_id: int) -> list[str]:
     query = select(Worker.name).where(Worker.source == Source.IN_HOUSE, ~col(Worker.id).in_(here))
     with instance.db.read() as session:
         return list(session.exec(query.order_by(col(Worker.key))))
+
+
+def set_excluded(instance: Instance, campaign_id: int, worker_id: int, excluded: bool) -> None:
+    """The rebuilt engine lacks their answers, which changes labels and reopens tasks."""
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        membership = load_member(session, campaign_id, worker_id)
+        membership.excluded = excluded
+        Registrar(instance, session, campaign).move(membership, membership.phase)
+        campaign.revision += 1
 
 
 def reissue_link(instance: Instance, campaign_id: int, worker_id: int) -> None:

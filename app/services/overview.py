@@ -24,6 +24,7 @@ class Overview:
     answers: int
     answers_to_go: int
     spent: int
+    calibrated_on: int
     budget_spent: bool
     workers: int
     active_workers: int
@@ -37,8 +38,9 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
     current = labels.current(instance, campaign)
     standing = current.standing
     counts = np.bincount(standing.status, minlength=len(Status))
-    labelled = (standing.label_index >= 0) & (standing.status != Status.GOLD)
-    histogram, _ = np.histogram(standing.confidence[labelled], CONFIDENCE_EDGES)
+    ruled = min(len(current.rulings), counts[Status.GOLD])
+    counts[[Status.GOLD, Status.SETTLED]] += (-ruled, ruled)
+    histogram, _ = np.histogram(standing.confidence[current.inferred], CONFIDENCE_EDGES)
     bands = zip(CONFIDENCE_EDGES, CONFIDENCE_EDGES[1:], histogram.tolist(), strict=False)
     members = select(func.count()).where(Membership.campaign_id == campaign.id)
     recently = col(Membership.seen_at) > instance.clock() - ACTIVE_SECONDS
@@ -54,23 +56,25 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
                 select(func.count()).where(Answer.campaign_id == campaign.id)
             ).one(),
             answers_to_go=standing.answers_to_go,
-            spent=standing.spent,
+            spent=current.spent,
+            calibrated_on=standing.calibrated_on,
             budget_spent=standing.budget_spent,
             workers=session.exec(members).one(),
             active_workers=session.exec(members.where(recently)).one(),
             flagged=session.exec(flagged).one(),
             gold=gold_split,
             by_confidence={f"{100 * low:.0f}–{high:.0%}": n for low, high, n in bands},
-            by_label=_count_shared_labels(session, campaign, current, np.flatnonzero(labelled)),
+            by_label=_count_shared_labels(session, campaign, current),
         )
 
 
 def _count_shared_labels(
-    session: Session, campaign: Campaign, current: labels.Labels, places: np.ndarray
+    session: Session, campaign: Campaign, current: labels.Labels
 ) -> dict[str, int]:
     shared = own_choices(session, campaign.id, None)
     if not shared:
         return {}
     tasks, indices = current.standing.tasks, current.standing.label_index.tolist()
-    counts = Counter(current.choices[tasks[place]][indices[place]] for place in places.tolist())
+    places = current.inferred.tolist()
+    counts = Counter(current.choices[tasks[place]][indices[place]] for place in places)
     return {choice.text: counts[choice.id] for choice in shared}

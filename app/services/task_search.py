@@ -12,7 +12,8 @@ from crowdsift.app.services.domains import domains_of
 
 PAGE_SIZE = 50
 FLAGGED = "flagged"
-FILTERS = (*labels.STATUS_WORDS.values(), FLAGGED, labels.RETIRED)
+STATUSES = (*labels.STATUS_WORDS.values(), *labels.RULING_WORDS.values())
+FILTERS = (*STATUSES, FLAGGED, labels.RETIRED)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def find(instance: Instance, campaign: Campaign, search: Search) -> Found:
         ids = _matching(session, campaign, search)
         if search.status == FLAGGED:
             ids = [task_id for task_id in ids if task_id in flagged]
-        elif search.status in labels.STATUS_WORDS.values():
+        elif search.status in STATUSES:
             ids = [task_id for task_id in ids if current.of(task_id).status == search.status]
         if search.least_sure_first:
             ids.sort(key=lambda task_id: current.of(task_id).confidence or float("inf"))

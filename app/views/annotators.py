@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.services import annotators, members
+from crowdsift.app.services.review import conduct
 from crowdsift.app.services.training import imported_history
 from crowdsift.app.views.common import campaign, campaign_pages, from_htmx, go_to, instance
 from crowdsift.app.views.filters import counted
@@ -51,7 +52,24 @@ def import_history() -> ResponseReturnValue:
 def one(worker_id: int) -> ResponseReturnValue:
     roster = annotators.roster(instance(), campaign())
     person = roster.only(worker_id)
-    return render_template("owner/annotator.html", person=person, domains=roster.domains)
+    return render_template(
+        "owner/annotator.html",
+        person=person,
+        domains=roster.domains,
+        conduct=conduct.of_worker(instance(), campaign(), worker_id),
+    )
+
+
+@pages.get("/annotators/warnings")
+def warnings() -> ResponseReturnValue:
+    return render_template("owner/warnings.html", warned=conduct.warned(instance(), campaign()))
+
+
+@pages.post("/annotators/<id:worker_id>/excluded")
+def set_excluded(worker_id: int) -> ResponseReturnValue:
+    excluded = request.form.get("excluded") == "yes"
+    members.set_excluded(instance(), campaign().id, worker_id, excluded)
+    return go_to(".one", worker_id=worker_id)
 
 
 @pages.post("/annotators/<id:worker_id>/link")

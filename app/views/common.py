@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, current_app, g, redirect, request, send_file, url_for
+from flask import Blueprint, current_app, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
 from crowdsift.app.errors import NotFound, UserError
@@ -49,6 +49,12 @@ def go_to(endpoint: str, **values: Any) -> Response:
 
 def from_htmx() -> bool:
     return "HX-Request" in request.headers
+
+
+def render_desk(name: str, **context: Any) -> str:
+    """One of the owner's keyboard desks: its card alone for htmx, else the page around it."""
+    page = f"owner/{name}_desk.html" if from_htmx() else "owner/desk.html"
+    return render_template(page, desk=name, **context)
 
 
 def as_id(text: str) -> int:

@@ -1,10 +1,10 @@
 """The owner answers representative tasks, which makes them gold."""
 
-from flask import render_template, request
+from flask import request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services import gold
-from crowdsift.app.views.common import as_id, campaign, campaign_pages, from_htmx, instance
+from crowdsift.app.views.common import as_id, campaign, campaign_pages, instance, render_desk
 
 pages = campaign_pages("gold", __name__)
 
@@ -17,8 +17,8 @@ def mark() -> ResponseReturnValue:
         # Without a choice this is the undo button.
         gold.mark(instance(), campaign().id, task_id, choice_id)
     passed = request.form.getlist("passed", type=as_id)
-    return render_template(
-        "owner/gold_desk.html" if from_htmx() else "owner/gold.html",
+    return render_desk(
+        "gold",
         card=gold.suggestion(instance(), campaign(), set(passed)),
         passed=passed,
         last_marked=task_id if choice_id else None,

@@ -46,8 +46,10 @@ def set_collection() -> ResponseReturnValue:
 
 @pages.post("/settings/choices")
 def edit_choices() -> ResponseReturnValue:
-    added = request.form.get("added_choice", "")
-    return _save(lambda: choices.edit_shared(instance(), campaign().id, renamed_choices(), added))
+    added, ordered = request.form.get("added_choice", ""), "ordered" in request.form
+    return _save(
+        lambda: choices.edit_shared(instance(), campaign().id, renamed_choices(), added, ordered)
+    )
 
 
 @pages.post("/settings/state")

@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("join_token", sa.String(), nullable=False),
         sa.Column("instructions", sa.String(), nullable=False),
+        sa.Column("ordered_choices", sa.Boolean(), nullable=False),
         sa.Column("domain_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
@@ -127,6 +128,7 @@ def upgrade() -> None:
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("token", sa.String(), nullable=False),
         sa.Column("phase", sa.String(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.Column("briefed", sa.Boolean(), nullable=False),
         sa.Column("revealed_through", sa.Integer(), nullable=False),
         sa.Column("read_through", sa.Integer(), nullable=False),
@@ -333,10 +335,16 @@ def upgrade() -> None:
         sa.Column("choice_id", sa.Integer(), nullable=False),
         sa.Column("role", sa.String(), nullable=False),
         sa.Column("rank", sa.Integer(), nullable=False),
+        sa.Column("replaced_choice_id", sa.Integer(), nullable=True),
+        sa.Column("ruled_by", sa.String(), nullable=True),
+        sa.Column("ruled_at", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
             ["campaign_id"], ["campaign.id"], name="fk_gold_campaign_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(["choice_id"], ["choice.id"], name="fk_gold_choice_id"),
+        sa.ForeignKeyConstraint(
+            ["replaced_choice_id"], ["choice.id"], name="fk_gold_replaced_choice_id"
+        ),
         sa.ForeignKeyConstraint(
             ["task_id"], ["task.id"], name="fk_gold_task_id", ondelete="CASCADE"
         ),
@@ -344,6 +352,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_gold_campaign_id_role_rank", "gold", ["campaign_id", "role", "rank"])
     op.create_index("ix_gold_choice_id", "gold", ["choice_id"])
+    op.create_index("ix_gold_replaced_choice_id", "gold", ["replaced_choice_id"])
 
     op.create_table(
         "revision",

@@ -186,3 +186,13 @@ def test_imported_history_follows_an_invited_name(lab):
     ann.answer("yes")
     assert float(campaign.export()[0]["confidence"]) > 0.8
     assert campaign.export()[0]["label"] == "yes"
+
+
+@pytest.mark.parametrize("removed", [3, 4])
+def test_rounds_can_be_closed_after_removing_nearly_everyone(contest, removed):
+    campaign, people = contest
+    people["best"].reload().practise()
+    for name in list(people)[-removed:]:
+        overrule(campaign, name, "Remove")
+    closed = campaign.page("/training").press("Close the round now")
+    assert f"The rounds are over: {4 - removed} at work" in closed.text

@@ -60,6 +60,7 @@ def _move_references(session: Session, task: Task, old: Choice, new: Choice | No
     for table, column, of_task in (
         (Answer, col(Answer.choice_id), col(Answer.task_id) == task.id),
         (Gold, col(Gold.choice_id), col(Gold.task_id) == task.id),
+        (Gold, col(Gold.replaced_choice_id), col(Gold.task_id) == task.id),
         (Revision, col(Revision.earlier_choice_id), col(Revision.answer_id).in_(answers)),
     ):
         moving = update(table).where(of_task, column == old.id).values({column: (new or old).id})

@@ -70,7 +70,7 @@ def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> St
 def _recent(session: Session, seat: Seat) -> list[int]:
     if seat.campaign.state == CampaignState.CLOSED:
         raise UserError(CLOSED)
-    if seat.membership.phase in STOPPED:
+    if seat.membership.phase in STOPPED or seat.membership.excluded:
         raise UserError("Your answers can no longer be changed.")
     query = select(Answer.id).where(
         Answer.campaign_id == seat.campaign.id,

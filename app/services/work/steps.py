@@ -97,6 +97,8 @@ def next_step(desk: Desk, notice: str | None = None) -> Step:
     )
     if campaign.state != CampaignState.OPEN:
         return step(Screen(campaign.state))
+    if membership.excluded:
+        return step(Screen.REMOVED)
     if not membership.briefed:
         if campaign.instructions.strip():
             return step(Screen.INSTRUCTIONS)

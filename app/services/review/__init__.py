@@ -1,0 +1,1 @@
+"""Judging the labels and the people behind them."""
