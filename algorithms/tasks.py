@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -79,6 +80,18 @@ class TaskTable:
         blind.is_gold = blind.gold >= 0
         blind.is_random_gold = self.is_random_gold & blind.is_gold
         return blind
+
+    def repeated(self, positions: Ints) -> "TaskTable":
+        """A table of these tasks, none gold, named by their new places. A task may recur."""
+        table = TaskTable({i: self.choices[task] for i, task in enumerate(positions.tolist())})
+        domains = self.domains
+        table.domains = replace(
+            domains, index=domains.index[:, positions], weight=domains.weight[:, positions]
+        )
+        table.width, table.has_choice = self.width, self.has_choice[:, positions]
+        table.choice_count = self.choice_count[positions]
+        table.wrong_choices = self.wrong_choices[positions]
+        return table
 
     def likeliest(self, truth: Floats) -> tuple[Ints, Floats]:
         """Each task's most probable choice (the first of equals) and its probability."""

@@ -15,7 +15,7 @@ from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.hard_tasks import hard_tasks, independent_errors, run_campaign
 
 GOLD_TASKS = 30
-GOLD_DRAWS = 5
+GOLD_DRAWS = 10
 CAMPAIGNS = 10
 CROWDS = {
     "A fifth hard, 2 choices": partial(hard_tasks, choices=2),
@@ -24,7 +24,7 @@ CROWDS = {
     "None hard, 2 choices": partial(independent_errors, choices=2),
     "None hard, 4 choices": partial(independent_errors, choices=4),
 }
-PLANS = (("docs", 20), ("auto", 0), ("auto", 10), ("auto", 30))
+PLANS = (("docs", 30), ("auto", 0), ("auto", 10), ("auto", 30))
 
 
 def errors(crowd: AnswerSet, method: str, gold_tasks: int, seed: int = 0) -> list[float]:

@@ -1,14 +1,15 @@
 """Calibration: confidence that matches how often labels are right.
 
 Every model takes a task's answers to be independent, and so is too sure where they are not.
-With n answers of dependence d, a task's posterior is raised to the power
+With n answers, a task's posterior is raised to the power
 
-    sharpness / (1 + d (n - 1))
+    sharpness / (1 + discount (n - 1))
 
 and normalised, which keeps its choices in order. The divisor is the design effect of a clustered
 sample (Kish, Survey Sampling, 1965). Random gold moves the sharpness away from its default.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -22,10 +23,14 @@ from crowdsift.algorithms.truth.held_out import Trial, checkable, trials
 from crowdsift.algorithms.truth.methods import Method, method_named
 from crowdsift.algorithms.truth.quality import Tally
 
+# The discount is this times the square root of the answers' dependence. The root fits real and
+# simulated crowds better than the dependence itself: differences between workers hide some of a
+# small one, and a large one is partly confusion between classes, which the models know already.
+DISCOUNT_SCALE = 0.5
 # The prior of the sharpness is log-normal, with this median and this deviation of its logarithm.
-USUAL_SHARPNESS = 0.9
-SHARPNESS_SPREAD = 0.4
-_DEVIATIONS = np.linspace(-6, 3, 46)
+USUAL_SHARPNESS = 0.85
+SHARPNESS_SPREAD = 0.3
+_DEVIATIONS = np.linspace(-12, 4, 49)
 # Gold can be wrong too, so no single task may count as a greater surprise than this chance.
 GOLD_SLIP = 0.005
 ERROR_BINS = 10
@@ -34,12 +39,12 @@ ERROR_BINS = 10
 @dataclass(frozen=True)
 class Calibration:
     sharpness: float
-    dependence: float
+    discount: float
     gold_tasks: int = 0  # how many it was checked against
 
     def apply(self, posterior: Floats, answers: Ints | int) -> Floats:
         """Calibrate distributions along axis 0. An impossible choice stays impossible."""
-        power = self.sharpness / (1 + self.dependence * np.maximum(answers - 1, 0))
+        power = self.sharpness / (1 + self.discount * np.maximum(answers - 1, 0))
         tempered: Floats = posterior**power
         tempered /= tempered.sum(axis=0)
         return tempered
@@ -49,17 +54,17 @@ def calibrate(votes: Votes, history: Tally, method: Method) -> Calibration | Non
     """None for a published method, which keeps its own confidence."""
     if method is not method_named("auto"):
         return None
-    shared = dependence(votes)
-    sharpness = _sharpness(trials(votes.tasks, votes.answers, history, method), shared)
-    return Calibration(sharpness, shared, len(checkable(votes.tasks, votes.answers)))
+    discount = DISCOUNT_SCALE * math.sqrt(dependence(votes))
+    sharpness = _sharpness(trials(votes, history, method), discount)
+    return Calibration(sharpness, discount, len(checkable(votes)))
 
 
-def _sharpness(held_out: Iterable[Trial], shared: float) -> float:
+def _sharpness(held_out: Iterable[Trial], discount: float) -> float:
     """The posterior's geometric mean, given which held-out labels were right."""
     candidates = USUAL_SHARPNESS * np.exp(SHARPNESS_SPREAD * _DEVIATIONS)
     log_posterior = -(_DEVIATIONS**2) / 2
     for trial in held_out:
-        discounted = Calibration(1.0, shared).apply(trial.posterior, trial.answers)
+        discounted = Calibration(1.0, discount).apply(trial.posterior, trial.answers)
         relative = discounted / discounted.max(axis=0)
         confidence = np.array([1 / (relative**power).sum(axis=0) for power in candidates])
         right = trial.posterior.argmax(axis=0) == trial.gold

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdsift.algorithms.answers import Answers
-from crowdsift.algorithms.arrays import Flags, Floats, Ints
-from crowdsift.algorithms.tasks import TaskTable
+from crowdsift.algorithms.arrays import Floats, Ints
 from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.methods import Method, estimate
 from crowdsift.algorithms.truth.quality import Tally
 
-# Each fold costs a fit. With only one, that fit would know none of what gold says of workers.
-FOLDS = 2
-THINNINGS = 6
+# Each fold costs a fit, so all gold is hidden at once. But if it holds more than this share of the
+# answers that workers are judged by, that fit would know them much less well, and halves take turns.
+MOST_HIDDEN = 1 / 3
+# Each task is thinned several times over, unless there are many.
+MOST_THINNINGS = 12
+ENOUGH_PREDICTIONS = 500
 # Stands in for the overlap until an ordinary task has an answer.
 USUAL_OVERLAP = 3
 
@@ -26,40 +28,43 @@ class Trial:
     posterior: Floats  # (choice, task)
     answers: Ints
     gold: Ints
-    weight: float  # a task's trials add up to 1
+    weight: float  # of each prediction; those of one task add up to 1
 
 
-def checkable(tasks: TaskTable, answers: Answers) -> Ints:
+def checkable(votes: Votes) -> Ints:
     """The random gold tasks that have an answer, and more than one choice."""
-    answered = answers.per_task(tasks) > 0
-    return np.flatnonzero(tasks.is_random_gold & answered & (tasks.choice_count > 1))
+    tasks = votes.tasks
+    return np.flatnonzero(
+        tasks.is_random_gold & votes.counts.any(axis=0) & (tasks.choice_count > 1)
+    )
 
 
-def trials(tasks: TaskTable, answers: Answers, history: Tally, method: Method) -> Iterator[Trial]:
+def trials(votes: Votes, history: Tally, method: Method) -> Iterator[Trial]:
     """Predict each checkable task, from only as many of its answers as ordinary tasks have."""
-    counts, checked = answers.per_task(tasks), checkable(tasks, answers)
+    tasks, counts, checked = votes.tasks, votes.counts.sum(axis=0), checkable(votes)
     overlaps = counts[~tasks.is_gold & (counts > 0)]
     if not len(overlaps):
         overlaps = np.array([USUAL_OVERLAP])
     rng = np.random.default_rng(0)
-    for fold in (checked[first::FOLDS] for first in range(min(FOLDS, len(checked)))):
-        blind = tasks.hiding_gold(fold)
-        predict = estimate(Votes(blind, answers, len(history)), history, method).predict
-        own = _only(answers, np.isin(answers.task, fold))
-        draws = THINNINGS if counts[fold].max() > overlaps.min() else 1
-        for _ in range(draws):
-            thinned = thin(own, rng.choice(overlaps, len(tasks)), rng)
-            posterior = predict(Votes(blind, thinned, len(history)))[:, fold]
-            yield Trial(posterior, thinned.per_task(tasks)[fold], tasks.gold[fold], 1 / draws)
+    folds = 1 if counts[checked].sum() <= MOST_HIDDEN * counts[votes.judged].sum() else 2
+    for fold in (checked[first::folds] for first in range(min(folds, len(checked)))):
+        blind = Votes(tasks.hiding_gold(fold), votes.answers, votes.workers)
+        predict = estimate(blind, history, method).predict
+        copies = min(MOST_THINNINGS, ENOUGH_PREDICTIONS // len(fold) + 1)
+        source = np.tile(fold, copies)
+        kept = np.minimum(rng.choice(overlaps, len(source)), counts[source])
+        thinned = _thin(votes.answers, fold, kept, rng)
+        posterior = predict(Votes(tasks.repeated(source), thinned, votes.workers))
+        yield Trial(posterior, kept, tasks.gold[source], 1 / copies)
 
 
-def thin(answers: Answers, most: Ints, rng: np.random.Generator) -> Answers:
-    """Keep a random `most[task]` of each task's answers, or all if it has no more."""
-    order = np.lexsort((rng.random(len(answers.task)), answers.task))
-    task = answers.task[order]
-    rank = np.arange(len(task)) - np.searchsorted(task, task)
-    return _only(answers, order[rank < most[task]])
-
-
-def _only(answers: Answers, kept: Flags | Ints) -> Answers:
-    return Answers(answers.task[kept], answers.worker[kept], answers.choice[kept])
+def _thin(answers: Answers, fold: Ints, kept: Ints, rng: np.random.Generator) -> Answers:
+    """Answers to copies of the fold, laid end to end: a random `kept[i]` of them for task i."""
+    own = np.flatnonzero(np.isin(answers.task, fold))
+    starts = np.arange(0, len(kept), len(fold))
+    entry = np.tile(own, len(starts))
+    task = np.add.outer(starts, np.searchsorted(fold, answers.task[own])).ravel()
+    order = np.lexsort((rng.random(len(task)), task))
+    entry, task = entry[order], task[order]
+    drawn = np.arange(len(task)) - np.searchsorted(task, task) < kept[task]
+    return Answers(task[drawn], answers.worker[entry[drawn]], answers.choice[entry[drawn]])

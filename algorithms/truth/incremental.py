@@ -15,9 +15,9 @@ from crowdsift.algorithms.truth.quality import Tally
 class IncrementalModel:
     """Takes over an estimate and changes it in place as answers arrive.
 
-    `belief` is the posterior that qualities and assignment rest on; `truth` gives the labels and
-    their confidence. They are one array unless there is a calibration. Then `truth` starts as the
-    calibrated blend, and a new answer multiplies the blend by what it multiplies DOCS's belief by.
+    `belief` is DOCS's posterior, on which qualities and assignment rest; `truth` gives the labels
+    and their confidence. They are one array unless another model labels. Then a new answer
+    multiplies that model's posterior by what it multiplies the belief by, before any calibration.
     """
 
     def __init__(
@@ -26,17 +26,17 @@ class IncrementalModel:
         fit: Estimate,
         history: Tally,
         method: Method,
-        calibration: Calibration | None = None,
+        calibration: Calibration | None,
     ) -> None:
         self._tasks, self._method, self._calibration = votes.tasks, method, calibration
         self.tally, self.history, self.prior = fit.tally, history, fit.prior
         self.truth = self.belief = fit.truth
-        self.calibrated_on = 0
-        if calibration is not None:
+        self.calibrated_on = calibration.gold_tasks if calibration else 0
+        if method.labeller:
             self.belief = votes.infer_truth(fit.quality)
-            self._blend_shift = _log(fit.truth) - _log(self.belief)
+            self._shift = _log(fit.truth) - _log(self.belief)
+        if calibration:
             self.truth = calibration.apply(fit.truth, votes.counts.sum(axis=0))
-            self.calibrated_on = calibration.gold_tasks
         # The engine's largest array, by (slot, choice, task); single precision halves it.
         self.evidence = np.empty((len(self._tasks.domains.index), *fit.truth.shape), np.float32)
         for slot, evidence in enumerate(votes.evidence(fit.quality)):
@@ -51,19 +51,20 @@ class IncrementalModel:
 
     def update(self, task: int, before: Ballot, after: Ballot) -> None:
         """Move one task from the ballot that the model has seen to the present one."""
-        old_truth = self.belief[:, task].copy()
+        old_belief = self.belief[:, task].copy()
         if not self._tasks.is_gold[task]:
-            self._infer_truth(task, before, after)
-            self._calibrate(task, before, after)
-        truth = self.belief[:, task]
+            self._update_belief(task, before, after)
+            if self._method.labeller:
+                self._relabel(task, before, after)
+        belief = self.belief[:, task]
 
         domains = self._tasks.domains
         vector = np.bincount(
             domains.index[:, task], domains.weight[:, task], minlength=len(domains.names)
         )
         before, after = self._judged(task, before), self._judged(task, after)
-        gain = truth[[choice for _, choice in after]]
-        gain[: len(before)] -= old_truth[[choice for _, choice in before]]
+        gain = belief[[choice for _, choice in after]]
+        gain[: len(before)] -= old_belief[[choice for _, choice in before]]
         self.tally.correct[[worker for worker, _ in after]] += gain[:, None] * vector
         for worker, _ in after[len(before) :]:
             self.tally.total[worker] += vector
@@ -73,7 +74,7 @@ class IncrementalModel:
         counts = len(ballot) > 1 or self._tasks.is_gold[task] or self._method.counts_lone_answers
         return ballot if counts else []
 
-    def _infer_truth(self, task: int, before: Ballot, after: Ballot) -> None:
+    def _update_belief(self, task: int, before: Ballot, after: Ballot) -> None:
         tasks, evidence = self._tasks, self.evidence[:, :, task]
         if after[: len(before)] == before:
             unseen = after[len(before) :]
@@ -91,15 +92,15 @@ class IncrementalModel:
             counts = np.bincount([choice for _, choice in after], minlength=tasks.width)
             self.belief[:, task] = counts / len(after)
 
-    def _calibrate(self, task: int, before: Ballot, after: Ballot) -> None:
-        if self._calibration is None:
-            return
+    def _relabel(self, task: int, before: Ballot, after: Ballot) -> None:
         if after[: len(before)] != before:
-            # How the blend differed from DOCS was a judgement of an answer now withdrawn.
-            self._blend_shift[:, task] = 0
+            # How the labeller differed from DOCS was a judgement of an answer now withdrawn.
+            self._shift[:, task] = 0
         offered = slice(self._tasks.choice_count[task])
-        blend = softmax(_log(self.belief[offered, task]) + self._blend_shift[offered, task])
-        self.truth[offered, task] = self._calibration.apply(blend, len(after))
+        truth = softmax(_log(self.belief[offered, task]) + self._shift[offered, task])
+        if self._calibration:
+            truth = self._calibration.apply(truth, len(after))
+        self.truth[offered, task] = truth
 
 
 def _log(probability: Floats) -> Floats:

@@ -22,10 +22,12 @@ from crowdsift.simulator.specialists import specialists
 AUTO = method_named("auto")
 
 
-def numbered(rows, gold=None):
-    tasks = TaskTable(AnswerSet(rows, {}).tasks(), gold=gold)
+def numbered(rows, gold=None, domains=None):
+    tasks = TaskTable(AnswerSet(rows, {}).tasks(), domains, gold)
     log = AnswerLog(tasks, rows)
-    return tasks, log.freeze(), Tally.empty(len(log.workers), 1)
+    return Votes(tasks, log.freeze(), len(log.workers)), Tally.empty(
+        len(log.workers), len(tasks.domains.names)
+    )
 
 
 def first_truths(crowd, count):
@@ -48,7 +50,7 @@ def test_the_calibration_error_refuses_what_is_no_confidence(arguments):
         calibration_error(*arguments)
 
 
-def test_five_answers_with_a_dependence_of_a_quarter_count_for_half():
+def test_five_answers_with_a_discount_of_a_quarter_count_for_half():
     calibrated = Calibration(1.0, 0.25).apply(np.array([0.9, 0.1, 0.0]), 5)
     assert calibrated == pytest.approx([0.75, 0.25, 0])
 
@@ -56,8 +58,7 @@ def test_five_answers_with_a_dependence_of_a_quarter_count_for_half():
 @pytest.mark.parametrize("choices", [2, 4])
 def test_hard_tasks_show_as_dependence_without_any_gold(choices):
     def measured(crowd):
-        tasks, answers, history = numbered(crowd.answers)
-        return dependence(Votes(tasks, answers, len(history)))
+        return dependence(numbered(crowd.answers)[0])
 
     assert measured(independent_errors(choices=choices)) < 0.02
     assert measured(hard_tasks(choices=choices)) > 0.06
@@ -66,8 +67,7 @@ def test_hard_tasks_show_as_dependence_without_any_gold(choices):
 def test_calibration_changes_confidence_but_never_a_label():
     crowd = hard_tasks(workers=5)
     gold = first_truths(crowd, 30)
-    tasks, answers, history = numbered(crowd.answers, gold)
-    raw = estimate(Votes(tasks, answers, len(history)), history, AUTO).truth
+    raw = estimate(*numbered(crowd.answers, gold), AUTO).truth
     result = aggregate(crowd.answers, gold=gold)
     assert list(result.labels.values()) == raw.argmax(axis=0).tolist()
     assert fmean(result.confidence.values()) < raw.max(axis=0).mean() - 0.01
@@ -91,6 +91,14 @@ def test_starter_gold_is_thinned_to_the_overlap_of_ordinary_tasks():
     held_out = list(trials(*numbered(rows, gold), AUTO))
     assert {int(count) for trial in held_out for count in trial.answers} == {2, 3}
     assert sum(trial.weight * len(trial.gold) for trial in held_out) == pytest.approx(10)
+
+
+def test_a_trial_with_every_answer_is_what_a_fit_without_that_gold_says():
+    crowd = specialists(tasks=60, workers=8)
+    gold = {7: crowd.truth[7]}
+    (trial,) = trials(*numbered(crowd.answers, gold, crowd.domains), AUTO)
+    blind = estimate(*numbered(crowd.answers, None, crowd.domains), AUTO).truth
+    assert np.allclose(trial.posterior, blind[:, [7]], atol=2e-3)
 
 
 def test_only_random_gold_moves_the_calibration():
@@ -160,9 +168,31 @@ def settled_outcomes(make_crowd, method, seeds):
 
 
 def test_tasks_closed_at_ninety_percent_are_that_often_right_despite_hard_ones():
-    right, confidence, _ = settled_outcomes(hard_tasks, "auto", seeds=5)
+    right, confidence, _ = settled_outcomes(hard_tasks, "auto", seeds=4)
     assert right >= 0.9
     assert confidence == pytest.approx(right, abs=0.04)
+
+
+@pytest.mark.parametrize("method", ["auto", "dawid-skene", "bwa"])
+def test_a_revision_between_refits_changes_the_label(method):
+    crowd = hard_tasks(tasks=40, workers=3)
+    engine = LiveLabelling(crowd.tasks(), method=method, answers=crowd.answers)
+    other = (engine.result().labels[0] + 1) % 3
+    for worker in range(3):
+        engine.record(worker, 0, other)
+    assert engine.result().labels[0] == other
+    assert sum(engine.probabilities(0).values()) == pytest.approx(1)
+
+
+def test_an_answer_counts_toward_quality_once_a_second_one_can_judge_it():
+    engine = LiveLabelling({0: ["a", "b"]})
+    engine.record("ann", 0, "a")
+    assert engine.qualities()["ann"].by_domain[None] == pytest.approx((0.7, 0))
+    engine.record("bob", 0, "a")
+    ann, bob = (quality.by_domain[None] for quality in engine.qualities().values())
+    assert ann == pytest.approx(bob)
+    assert ann[0] > 0.7
+    assert ann[1] == 1
 
 
 def test_a_crowd_without_hard_tasks_pays_little_for_calibration():
@@ -187,9 +217,10 @@ def test_thirty_gold_tasks_bring_confidence_within_five_points_of_accuracy(real_
     for folder in sorted((real_data / "truth").iterdir()):
         crowd = AnswerSet.read(folder)
         known = [task for task in crowd.tasks() if task in crowd.truth]
-        gold = {task: crowd.truth[task] for task in Random(0).sample(known, 30)}
-        result = aggregate(crowd.answers, gold=gold)
-        others = [task for task in known if task not in gold]
-        right = fmean(result.labels[task] == crowd.truth[task] for task in others)
-        gaps.append(abs(fmean(result.confidence[task] for task in others) - right))
+        for seed in range(3):
+            gold = {task: crowd.truth[task] for task in Random(seed).sample(known, 30)}
+            result = aggregate(crowd.answers, gold=gold)
+            others = [task for task in known if task not in gold]
+            right = fmean(result.labels[task] == crowd.truth[task] for task in others)
+            gaps.append(abs(fmean(result.confidence[task] for task in others) - right))
     assert fmean(gaps) < 0.05

@@ -104,7 +104,7 @@ def test_adopting_a_fit_replays_what_came_meanwhile():
         engine.adopt(fit)
         assert engine.result().labels == {0: "no", 1: "yes"}
         assert engine.probabilities(1)["yes"] == pytest.approx(0.9, abs=0.01)
-        assert engine.qualities()["bob"].by_domain[None][1] == 101
+        assert engine.qualities()["bob"].by_domain[None][1] == 100  # Lone answers do not count.
         assert engine.unfitted == 2
     with pytest.raises(ValueError, match="another engine"):
         campaign().adopt(fitted)
