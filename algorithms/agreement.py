@@ -144,7 +144,7 @@ def _beyond_chance(observed: Any, chance: Any) -> float:
 
 def _pairs(worker: Ints, task: Ints, label: Ints, names: list[Name]) -> list[Pair]:
     present, worker, counts = np.unique(worker, return_inverse=True, return_counts=True)
-    busiest = np.sort(np.argsort(-counts, kind="stable")[:MOST_COMPARED_WORKERS])
+    busiest = np.argsort(-counts, kind="stable")[:MOST_COMPARED_WORKERS]
     answered = sparse.csr_array((np.ones(len(task), dtype=np.int32), (worker, task)))[busiest]
     shared = sparse.triu(answered @ answered.T, k=1, format="coo")
     kept = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]

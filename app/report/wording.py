@@ -29,8 +29,8 @@ SOURCES = {
 
 # Each completes "Labels were inferred by …".
 METHOD_PHRASES = {
-    "auto": "a combination of models based on Dawid-Skene (Dawid and Skene, 1979), "
-    "BWA (Li et al., 2019) and DOCS (Zheng et al., 2016)",
+    "auto": "a weighted combination of DOCS (Zheng et al., 2016) "
+    "and confusion-matrix models after Dawid-Skene (Dawid and Skene, 1979)",
     "bwa": "the Bayesian weighted average, BWA (Li et al., 2019)",
     "dawid-skene": "a Dawid-Skene model (Dawid and Skene, 1979), "
     "with a smoothed confusion matrix for each annotator",
