@@ -16,10 +16,7 @@ from crowdsift.app.report import Study, numeric_order, render_report
 
 COLUMNS = ("task", "label", "confidence", "answers")
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
-OWN_ESTIMATE = (
-    "Confidence is the model's own estimate and may be too high. "
-    "Known answers to a random sample of tasks (--gold) calibrate it."
-)
+OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; it may be too high."
 
 
 @click.command()
