@@ -39,7 +39,8 @@ def fit_blend(votes: Votes, history: Tally, docs: Predict, domain_shift: Floats)
 
 def _gold_loss(votes: Votes, predict: Predict) -> float:
     """The Brier score, which is bounded: one overconfident mistake cannot sink a model."""
-    gold = np.flatnonzero(votes.tasks.is_gold & votes.counts.any(axis=0))
+    # Gold picked for being hard would reward whichever model is least sure.
+    gold = np.flatnonzero(votes.tasks.is_random_gold & votes.counts.any(axis=0))
     if not len(gold):
         return 0.0
     errors = predict(votes)[:, gold]

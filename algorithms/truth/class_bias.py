@@ -52,10 +52,14 @@ class _Model:
         return skill
 
     def likelihood(self, worker: Ints, cells: Floats, rows: Floats, expected: Floats) -> Floats:
+        """Overwrites `rows` and `expected`, which with many choices are large."""
         # History names no classes, so it can only hold a worker nearer to their skill.
         strength = self.strength + self.history.total[worker, None] / rows.shape[1]
-        likelihood: Floats = (cells + strength * expected) / (rows + strength)
-        return likelihood
+        expected *= strength
+        expected += cells
+        rows += strength
+        expected /= rows
+        return expected
 
     def _judge(self, counts: Counts, columns: Columns, shift: Floats) -> Floats:
         crowd, worker = self.anchor or counts, columns.worker
@@ -115,7 +119,8 @@ class _HeldOut:
 
     def with_bias(self, strength: float) -> float:
         model = replace(self._model, strength=strength)
-        likelihood = model.likelihood(self._worker, self._cells, self._rows, self._expected)
+        rows, expected = self._rows.copy(), self._expected.copy()
+        likelihood = model.likelihood(self._worker, self._cells, rows, expected)
         return self._score(likelihood, self._classes)
 
     def _score(self, likelihood: Floats, classes: Floats) -> float:
@@ -152,5 +157,7 @@ def _expected(crowd: Counts, skill: Floats, choice: Ints) -> Floats:
     odds = skill / (1 - skill) * (1 - accuracy) / accuracy
     expected: Floats = pattern[choice]
     expected[np.arange(len(choice)), choice] *= odds
-    expected /= 1 + np.outer(odds - 1, pattern.diagonal())
+    scale = np.outer(odds - 1, pattern.diagonal())
+    scale += 1
+    expected /= scale
     return expected

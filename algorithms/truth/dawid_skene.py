@@ -39,7 +39,7 @@ class Columns:
         self._diagonal = column, self.choice
         # Gold that someone picked says nothing of how common each class is.
         picked = votes.tasks.is_gold & ~votes.tasks.is_random_gold
-        self._typical = (votes.counts.any(axis=0) & ~picked).astype(float)
+        self._typical = (votes.judged & votes.counts.any(axis=0) & ~picked).astype(float)
 
     def count(self, truth: Floats) -> "Counts":
         """Expected counts, from the tasks on which answers can be judged."""

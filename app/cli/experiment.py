@@ -9,6 +9,8 @@ import click
 from crowdsift.app.cli.common import progress_bar, say
 from crowdsift.app.cli.output import emit, output_options
 from crowdsift.app.errors import UserError
+from crowdsift.simulator.answer_sets import AnswerSet
+from crowdsift.simulator.experiments.inference import compare_inference, read_sets
 from crowdsift.simulator.experiments.selection import compare_selection
 from crowdsift.simulator.pools import READINGS, REAL, Pool, real_pool
 
@@ -83,3 +85,60 @@ def _recorded_pools(data: Path | None) -> dict[str, Pool]:
         raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except ValueError as error:
         raise UserError(f"Cannot use the pools in {data / 'selection'}: {error}") from None
+
+
+@experiment.command()
+@data_option
+@click.option(
+    "--gold",
+    type=click.IntRange(min=0),
+    default=30,
+    show_default=True,
+    help="How many random gold tasks the second run of each method gets; 0 for no second run.",
+)
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=1),
+    default=5,
+    show_default=True,
+    help="How many times to draw the gold and each synthetic crowd.",
+)
+@output_options
+def inference(data: Path | None, gold: int, seeds: int, as_json: bool, output: Path | None) -> None:
+    """Compare ways to infer labels from answers.
+
+    Every method runs on each truth/SET/answers.csv of the data folder and on synthetic crowds,
+    without gold and with it. A row gives the accuracy on the tasks that are not gold, their mean
+    confidence, its gap to the accuracy, and the calibration error. The rows "mean of recorded"
+    average the sets of the data folder.
+
+    \b
+    Examples:
+      crowdsift experiment inference
+      crowdsift experiment inference --data ~/crowd-data --gold 100 -o inference.xlsx
+    """
+    recorded = _recorded_sets(data)
+    with (
+        ProcessPoolExecutor(mp_context=get_context("spawn")) as executor,
+        progress_bar("Inferring") as progress,
+    ):
+        try:
+            table = compare_inference(recorded, seeds, gold, executor=executor, progress=progress)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+    emit(table.columns, table.rows, as_json=as_json, output=output)
+
+
+def _recorded_sets(data: Path | None) -> dict[str, AnswerSet]:
+    try:
+        recorded = {} if data is None else read_sets(data / "truth")
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    if not recorded:
+        say(
+            "Only synthetic crowds run. Point --data at a folder that holds "
+            "truth/SET/answers.csv and truth/SET/truth.csv."
+        )
+    return recorded
