@@ -10,7 +10,7 @@ by being unanimous or evenly split too often; with few answers they cannot, and 
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from crowdsift.algorithms.arrays import Floats, Ints, softmax
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, softmax
 from crowdsift.algorithms.truth.docs import Votes
 
 # Evenly spaced in the square root, which with equal weights is the prior.
@@ -26,18 +26,19 @@ def dependence(votes: Votes) -> float:
     tasks = votes.tasks
     usable = (votes.counts.sum(axis=0) > 1) & (tasks.choice_count > 1)
     gold, ordinary = (
-        np.flatnonzero(usable & kind) for kind in (tasks.is_random_gold, ~tasks.is_gold)
+        _spread_sample(usable & kind) for kind in (tasks.is_random_gold, ~tasks.is_gold)
     )
     fit = np.zeros((len(_DEPENDENCE), len(_SKILL)))
-    if len(gold := _spread_sample(gold)):
+    if len(gold):
         right = votes.counts[tasks.gold[gold], gold]
         fit += _log_likelihood(votes.counts[:, gold], tasks.choice_count[gold], right)
-    if len(ordinary := _spread_sample(ordinary)):
+    if len(ordinary):
         fit += _log_likelihood(votes.counts[:, ordinary], tasks.choice_count[ordinary], None)
     return float(_DEPENDENCE @ softmax(logsumexp(fit, axis=1)))
 
 
-def _spread_sample(tasks: Ints) -> Ints:
+def _spread_sample(among: Flags) -> Ints:
+    tasks = np.flatnonzero(among)
     return tasks[:: len(tasks) // MOST_TASKS + 1]
 
 

@@ -12,7 +12,7 @@ from crowdsift.algorithms.truth.methods import Method, estimate
 from crowdsift.algorithms.truth.quality import Tally
 
 # Each fold costs a fit, so all gold is hidden at once. But if it holds more than this share of the
-# answers that workers are judged by, that fit would know them much less well, and halves take turns.
+# answers that workers are judged by, that fit would know them much less, so halves take turns.
 MOST_HIDDEN = 1 / 3
 # Each task is thinned several times over, unless there are many.
 MOST_THINNINGS = 12
@@ -48,7 +48,9 @@ def trials(votes: Votes, history: Tally, method: Method) -> Iterator[Trial]:
     rng = np.random.default_rng(0)
     folds = 1 if counts[checked].sum() <= MOST_HIDDEN * counts[votes.judged].sum() else 2
     for fold in (checked[first::folds] for first in range(min(folds, len(checked)))):
-        blind = Votes(tasks.hiding_gold(fold), votes.answers, votes.workers)
+        # Other gold goes too: left alone with the hard cases, a fit would think ill of everyone.
+        hidden = np.append(fold, np.flatnonzero(tasks.is_gold & ~tasks.is_random_gold))
+        blind = Votes(tasks.hiding_gold(hidden), votes.answers, votes.workers)
         predict = estimate(blind, history, method).predict
         copies = min(MOST_THINNINGS, ENOUGH_PREDICTIONS // len(fold) + 1)
         source = np.tile(fold, copies)

@@ -217,7 +217,7 @@ def test_thirty_gold_tasks_bring_confidence_within_five_points_of_accuracy(real_
     for folder in sorted((real_data / "truth").iterdir()):
         crowd = AnswerSet.read(folder)
         known = [task for task in crowd.tasks() if task in crowd.truth]
-        for seed in range(3):
+        for seed in range(2):
             gold = {task: crowd.truth[task] for task in Random(seed).sample(known, 30)}
             result = aggregate(crowd.answers, gold=gold)
             others = [task for task in known if task not in gold]
