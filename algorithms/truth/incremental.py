@@ -71,7 +71,7 @@ class IncrementalModel:
 
     def _judged(self, task: int, ballot: Ballot) -> Ballot:
         """The answers that count toward their workers' quality, as in a full fit."""
-        counts = len(ballot) > 1 or self._tasks.is_gold[task] or self._method.counts_lone_answers
+        counts = len(ballot) > 1 or self._tasks.is_gold[task] or self._method.as_published
         return ballot if counts else []
 
     def _update_belief(self, task: int, before: Ballot, after: Ballot) -> None:

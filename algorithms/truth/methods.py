@@ -23,8 +23,8 @@ class Method:
     quality: Callable[[Tally, Prior], Floats]
     # Without weighing, qualities still guide assignment but have no say in the labels.
     weighs_workers: bool = True
-    # As published, a task's only answer counts toward its worker's quality.
-    counts_lone_answers: bool = False
+    # As published, qualities start from gold alone, and a task's only answer counts toward them.
+    as_published: bool = False
     # A model that gives the labels in DOCS's place, from the votes, history and DOCS's fit.
     labeller: Callable[[Votes, Tally, "Estimate"], Predict] | None = None
 
@@ -44,7 +44,7 @@ def _dawid_skene(votes: Votes, _: Tally, docs: "Estimate") -> Predict:
 _BY_NAME = {
     "auto": Method(shrunk_quality, labeller=_blend),
     "docs": Method(shrunk_quality),
-    "docs-published": Method(lambda tally, _: published_quality(tally), counts_lone_answers=True),
+    "docs-published": Method(lambda tally, _: published_quality(tally), as_published=True),
     "dawid-skene": Method(shrunk_quality, labeller=_dawid_skene),
     "bwa": Method(shrunk_quality, labeller=lambda votes, *_: fit_bwa(votes)),
     "majority": Method(shrunk_quality, weighs_workers=False),
@@ -86,11 +86,14 @@ def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
 
 
 def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
-    """Algorithm 2 of DOCS, starting from what gold and history say of each worker."""
-    tally = votes.tally(votes.tasks.impose_gold(np.zeros(votes.counts.shape)))
+    """Algorithm 2 of DOCS."""
+    # From gold alone, gold that is all hard cases would start everyone below chance, and the fit
+    # would settle on the opposite of every label.
+    start = np.zeros(votes.counts.shape) if method.as_published else votes.shares() * votes.judged
+    tally = votes.tally(votes.tasks.impose_gold(start))
     prior = Prior(crowd_quality(tally))
     quality = method.quality(tally + history, prior)
-    counted = votes.judged | method.counts_lone_answers
+    counted = votes.judged | method.as_published
     total = votes.credit(np.ones(votes.counts.shape) * counted)
     for _ in range(MOST_ITERATIONS):
         truth = votes.infer_truth(quality)

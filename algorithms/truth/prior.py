@@ -18,6 +18,7 @@ STARTING_STRENGTH = 10.0
 WEAKEST, STRONGEST = 2.0, 200.0
 # The starting strength counts as this many workers: enough to decide only where data cannot.
 STARTING_WORKERS = 0.1
+FEWEST_TO_LEARN_FROM = 5  # answers that gold or another answer can judge
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,9 @@ def learn_prior(tally: Tally, history: Tally, squares: Floats, prior: Prior) -> 
     passed_up = prior.domain_strength * domain_share
     worker_share = passed_up / (passed_up.sum(axis=-1, keepdims=True) + prior.worker_strength)
     crowd = crowd_quality(tally)
+    # One or two wrong gold answers are no ground for reading a worker's answers backwards.
+    if informative.sum() < FEWEST_TO_LEARN_FROM:
+        return Prior(crowd)
     return Prior(
         crowd,
         _strength(general - prior.crowd, worker_share, crowd),

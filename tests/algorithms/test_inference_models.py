@@ -11,6 +11,7 @@ from crowdsift.algorithms.truth.docs import Votes
 from crowdsift.algorithms.truth.methods import METHODS, estimate, method_named
 from crowdsift.algorithms.truth.quality import Tally
 from crowdsift.simulator.answer_sets import AnswerSet
+from crowdsift.simulator.hard_tasks import independent_errors
 from crowdsift.simulator.specialists import specialists
 
 
@@ -161,3 +162,20 @@ def test_auto_beats_the_best_published_mean_on_the_real_sets(real_data):
     crowds = [AnswerSet.read(file.parent) for file in real_data.glob("truth/*/answers.csv")]
     assert len(crowds) == 12
     assert fmean(accuracy(crowd, "auto") for crowd in crowds) >= 0.828
+
+
+@pytest.mark.parametrize("method", ["auto", "docs", "dawid-skene"])
+def test_gold_that_is_all_hard_cases_does_not_turn_the_labels_over(method):
+    crowd = independent_errors(workers=3, tasks=600, choices=2)
+    plain = aggregate(crowd.answers, method).labels
+    missed = [task for task, truth in crowd.truth.items() if plain[task] != truth][:10]
+
+    ruled = aggregate(crowd.answers, method, {task: crowd.truth[task] for task in missed})
+
+    assert crowd.accuracy(ruled.labels) >= crowd.accuracy(plain)
+
+
+def test_one_wrong_gold_answer_does_not_turn_a_lone_worker_over():
+    answers = [(task, "a", task % 2) for task in range(10)]
+    labels = aggregate(answers, gold={0: 1}).labels
+    assert labels == {0: 1} | {task: task % 2 for task in range(1, 10)}
