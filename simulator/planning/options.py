@@ -1,0 +1,40 @@
+"""One way to run a campaign, with what it is expected to give and to cost."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.simulator.campaign import Design
+
+FAMILIES = ("Fixed", "Adaptive", "Fixed with screening", "Adaptive with screening")
+COST_PARTS = ("work", "gold checks", "training", "screened out", "fees")
+
+
+@dataclass(frozen=True)
+class Option:
+    """`low` to `high` and `cost_low` to `cost_high` are 90% intervals for the real campaign."""
+
+    family: str  # one of FAMILIES
+    description: str
+    design: Design
+    candidates: int  # people to recruit
+    workers: int  # of them, those who get to work
+    gold_needed: int
+    answers_per_task: float
+    accuracy: float
+    low: float
+    high: float
+    cost: float
+    cost_low: float
+    cost_high: float
+    breakdown: dict[str, float]  # the cost by COST_PARTS
+    hours: float  # everyone's paid time, added up
+    chance: float  # of reaching the target, or of staying within the budget
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Option":
+        design = data["design"] | {"overlap": Overlap(**data["design"]["overlap"])}
+        return cls(**data | {"design": Design(**design)})
