@@ -102,6 +102,11 @@ class LiveLabelling(Labelling):
     def refit_due(self) -> bool:
         return self.unfitted >= max(FEWEST_ANSWERS_PER_REFIT, GROWTH_PER_REFIT * len(self._log))
 
+    @property
+    def may_reopen(self) -> bool:
+        """Whether the next refit could find a closed task less sure than it seemed."""
+        return self._overlap.confidence is not None and self.unfitted > 0
+
     def snapshot(self) -> Snapshot:
         return self._snapshot()
 

@@ -206,3 +206,11 @@ class LiveScreening(Screening):
     def survivors(self, ranking: Sequence[Name]) -> list[Name]:
         """Those of `ranking` whom closing the open round would keep, best first."""
         return self._cut(ranking)
+
+    def decide_round(self, results: Results, last: bool = False) -> tuple[Assessment, list[Name]]:
+        """Close the open round, and return who goes on. Whoever gave no answer does not."""
+        assessment = self.assess(results)
+        places = assessment.ranking[: self._plan.keep] if last else self._cut(assessment.ranking)
+        survivors = [worker for worker in places if results[worker]]
+        self.replay_round(results, survivors)
+        return assessment, survivors

@@ -1,5 +1,6 @@
 """One lab's folder: its database, media and keys, and the engines running on them."""
 
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,7 @@ class Instance:
         self.folder = folder.resolve()
         self.runner = runner or InlineRunner()
         self.clock = clock
+        self.closed = threading.Event()
         self.uploads = self.folder / "uploads"
         self.backups = self.folder / "backups"
         try:
@@ -52,4 +54,5 @@ class Instance:
         return path.read_text()
 
     def close(self) -> None:
+        self.closed.set()
         self.db.close()

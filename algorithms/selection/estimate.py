@@ -1,5 +1,7 @@
 """What training says about a worker's accuracy."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +18,13 @@ class Estimate:
     high: float
     top_chance: float | None  # of being among the best k of the pool
     weight: float  # how many answers this is worth
+
+    def as_record(self, domains: Sequence[Name]) -> dict[Name, tuple[float, float]]:
+        """{domain: (correct, total)} to start work with, given each learning task's domain."""
+        # History sharpens the estimate too, but the engine counts history by itself.
+        worth = min(self.weight, len(domains))
+        totals = {domain: worth * n / len(domains) for domain, n in Counter(domains).items()}
+        return {domain: (self.expected * total, total) for domain, total in totals.items()}
 
 
 @dataclass(frozen=True)

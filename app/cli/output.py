@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.writers import FORMATS, Rows, csv_text, json_objects, write_table
+from crowdsift.app.files.writers import FORMATS, Rows, csv_text, write_table
 
 Command = TypeVar("Command", bound=Callable[..., object])
 
@@ -25,19 +25,19 @@ def output_options(command: Command) -> Command:
 
 def emit(columns: Sequence[str], rows: Rows, *, as_json: bool, output: Path | None) -> None:
     if output is None or str(output) == "-":
-        text = _json_list(columns, rows) if as_json else csv_text(columns, rows, end="\n")
         # As bytes, so that the result is UTF-8 whatever the terminal's code page.
-        click.echo(text.encode(), nl=False)
+        if as_json:
+            click.echo(write_table(columns, rows, "json"), nl=False)
+        else:
+            click.echo(csv_text(columns, rows, end="\n").encode(), nl=False)
         return
     format = output.suffix.lower().removeprefix(".")
     if format in FORMATS:
         data = write_table(columns, rows, format)
     elif format == "tsv":
         data = csv_text(columns, rows, separator="\t").encode("utf-8-sig")
-    elif format == "json" or as_json:
-        data = _json_list(columns, rows).encode()
     else:
-        data = write_table(columns, rows, "csv")
+        data = write_table(columns, rows, "json" if as_json else "csv")
     write_file(output, data)
 
 
@@ -46,7 +46,3 @@ def write_file(output: Path, data: bytes) -> None:
         output.write_bytes(data)
     except OSError as error:
         raise UserError(f"Cannot write {output}: {error.strerror}.") from None
-
-
-def _json_list(columns: Sequence[str], rows: Rows) -> str:
-    return "[" + ",\n ".join(json_objects(columns, rows)) + "]\n"

@@ -17,6 +17,7 @@ Rows = Iterable[Sequence[Cell]]
 
 FORMATS = {
     "csv": "text/csv",
+    "json": "application/json",
     "jsonl": "application/x-ndjson",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
@@ -28,6 +29,8 @@ def write_table(columns: Sequence[str], rows: Rows, format: str) -> bytes:
     if format == "csv":
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
         return csv_text(columns, rows).encode("utf-8-sig")
+    if format == "json":
+        return ("[" + ",\n ".join(json_objects(columns, rows)) + "]\n").encode()
     if format == "jsonl":
         return "".join(f"{record}\n" for record in json_objects(columns, rows)).encode()
     if format == "xlsx":

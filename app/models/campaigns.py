@@ -38,6 +38,7 @@ class Campaign(Numbered, table=True):
     ordered_choices: bool = False  # The shared choices form a scale.
     domain_id: int = Field(foreign_key="domain.id")  # For tasks with no domain of their own.
     created_at: float
+    rehearsal: bool = False  # A copy in which all workers are simulated; no other has any.
 
     # Only tasks whose position is below this exist for readers. An import writes its tasks in
     # chunks beyond it, and then shows them all by raising it.

@@ -1,5 +1,7 @@
 from enum import StrEnum, auto
+from typing import Any
 
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
@@ -23,6 +25,7 @@ class JobState(StrEnum):
     RUNNING = auto()
     DONE = auto()
     FAILED = auto()
+    CANCELLED = auto()
 
 
 class Job(Numbered, table=True):
@@ -30,9 +33,11 @@ class Job(Numbered, table=True):
 
     __table_args__ = NEVER_REUSE_IDS
 
+    kind: str
     title: str
     campaign_id: int | None = belongs_to("campaign", default=None, index=True)
     state: JobState = JobState.RUNNING
     progress: float = 0.0
     message: str = ""
     started_at: float
+    result: dict[str, Any] | None = Field(default=None, sa_type=JSON)

@@ -1,15 +1,19 @@
 """A campaign's overview, preview and downloads."""
 
-from io import BytesIO
-
-from flask import abort, render_template, request, send_file
+from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.utils import secure_filename
 
-from crowdsift.app.files.writers import FORMATS, write_table
+from crowdsift.app.files.writers import FORMATS
 from crowdsift.app.services import cards, exports
 from crowdsift.app.services.overview import overview as overview_of
-from crowdsift.app.views.common import as_id, campaign, campaign_pages, from_htmx, instance
+from crowdsift.app.views.common import (
+    as_id,
+    campaign,
+    campaign_pages,
+    from_htmx,
+    instance,
+    send_table,
+)
 
 pages = campaign_pages("campaigns", __name__)
 
@@ -31,8 +35,4 @@ def download(kind: str, format: str) -> ResponseReturnValue:
     if kind not in exports.TABLES or format not in FORMATS:
         abort(404)
     table = exports.TABLES[kind](instance(), campaign())
-    content = BytesIO(write_table(table.columns, table.rows, format))
-    name = secure_filename(f"{campaign().name} {kind}.{format}")
-    response = send_file(content, as_attachment=True, download_name=name)
-    response.content_type = FORMATS[format]
-    return response
+    return send_table(f"{campaign().name} {kind}", table.columns, table.rows, format)

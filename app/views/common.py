@@ -1,11 +1,16 @@
 """What the views share."""
 
+import re
+from collections.abc import Sequence
+from io import BytesIO
 from typing import Any
 
 from flask import Blueprint, current_app, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
+from werkzeug.utils import secure_filename
 
 from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.files.writers import FORMATS, Rows, write_table
 from crowdsift.app.instance import Instance
 from crowdsift.app.media import media_type
 from crowdsift.app.models import Campaign
@@ -47,6 +52,13 @@ def go_to(endpoint: str, **values: Any) -> Response:
     return redirect(url_for(endpoint, **values), 303)
 
 
+def go_back(wanted: str | None = None) -> Response:
+    """To a path that a form or link names, provided that it is on this site."""
+    wanted = wanted or request.form.get("back", "").removeprefix(request.script_root)
+    on_this_site = re.fullmatch(r"/[a-z][\w/.?=&%+-]*", wanted)
+    return redirect(request.script_root + (wanted.rstrip("?") if on_this_site else "/"), 303)
+
+
 def from_htmx() -> bool:
     return "HX-Request" in request.headers
 
@@ -85,6 +97,17 @@ def public_url(endpoint: str, **values: Any) -> str:
         ):
             root = listening
     return root + url_for(endpoint, **values).removeprefix(request.script_root)
+
+
+def send_table(name: str, columns: Sequence[str], rows: Rows, format: str) -> Response:
+    if format not in FORMATS:
+        raise NotFound("There is no download in that format.")
+    content = BytesIO(write_table(columns, rows, format))
+    response = send_file(
+        content, as_attachment=True, download_name=secure_filename(f"{name}.{format}")
+    )
+    response.content_type = FORMATS[format]
+    return response
 
 
 def send_media(name: str | None) -> Response:

@@ -1,8 +1,7 @@
 """Uploading tasks, checking how they will be read, and importing them."""
 
-from flask import Blueprint, flash, g, render_template, request, url_for
+from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug import Response
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.task_columns import TaskColumns
@@ -45,9 +44,9 @@ def check(upload_id: str) -> ResponseReturnValue:
         name = campaigns.unused_name(instance(), uploads.suggested_name(reading.path))
     problem = None
     if request.form.get("do") == "import":
-        job = background.start(instance(), "Importing tasks", _importer(name, reading))
+        job = background.start(instance(), "import", "Importing tasks", _importer(name, reading))
         if job.state != JobState.FAILED:
-            return go_to(".watch", job_id=job.id)
+            return go_to("jobs.watch", job_id=job.id)
         problem = job.message
     page = render_template(
         "owner/import_outcome.html" if from_htmx() else "owner/import.html",
@@ -56,17 +55,6 @@ def check(upload_id: str) -> ResponseReturnValue:
         problem=problem,
     )
     return page, 400 if problem else 200
-
-
-@pages.get("/jobs/<id:job_id>")
-def watch(job_id: int) -> ResponseReturnValue:
-    job = background.get(instance(), job_id)
-    if from_htmx() and job.state != JobState.RUNNING:
-        return Response(headers={"HX-Redirect": url_for(".watch", job_id=job_id)})
-    if job.state == JobState.DONE:
-        flash(job.message)
-        return go_to("campaigns.overview", campaign_id=job.campaign_id)
-    return render_template("owner/job_progress.html" if from_htmx() else "owner/job.html", job=job)
 
 
 def _reading(upload_id: str) -> Reading:

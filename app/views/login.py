@@ -1,13 +1,11 @@
 """The owner's password."""
 
-import re
-
-from flask import Blueprint, redirect, render_template, request, session
+from flask import Blueprint, render_template, request, session
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.services import owners
-from crowdsift.app.views.common import go_to, instance
+from crowdsift.app.views.common import go_back, go_to, instance
 from crowdsift.app.views.guards import begin_login
 
 pages = Blueprint("login", __name__)
@@ -37,9 +35,7 @@ def log_in() -> ResponseReturnValue:
         except UserError as error:
             problem = str(error)
         else:
-            wanted = request.args.get("next", "")
-            on_this_site = re.fullmatch(r"/[a-z][\w/.?=&%+-]*", wanted)
-            return redirect(request.script_root + (wanted if on_this_site else "/"), 303)
+            return go_back(request.args.get("next"))
     page = render_template("login.html", problem=problem, owners=owners.with_passwords(instance()))
     return page, 400 if problem else 200
 

@@ -37,7 +37,11 @@ def upgrade() -> None:
     op.create_table(
         "worker",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("source", sa.String(), nullable=False),
+        sa.Column(
+            "source",
+            sa.Enum("IN_HOUSE", "PROLIFIC", "IMPORT", "SIMULATED", name="source"),
+            nullable=False,
+        ),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_worker"),
@@ -49,12 +53,17 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=True),
-        sa.Column("state", sa.String(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum("OPEN", "PAUSED", "CLOSED", "HIDDEN", name="campaignstate"),
+            nullable=False,
+        ),
         sa.Column("join_token", sa.String(), nullable=False),
         sa.Column("instructions", sa.String(), nullable=False),
         sa.Column("ordered_choices", sa.Boolean(), nullable=False),
         sa.Column("domain_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("rehearsal", sa.Boolean(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("fewest_answers", sa.Integer(), nullable=False),
@@ -65,7 +74,11 @@ def upgrade() -> None:
         sa.Column("method", sa.String(), nullable=False),
         sa.Column("starters", sa.Integer(), nullable=False),
         sa.Column("lease_minutes", sa.Float(), nullable=False),
-        sa.Column("screening", sa.String(), nullable=False),
+        sa.Column(
+            "screening",
+            sa.Enum("NONE", "TRAIN", "ROUNDS", "ROLLING", name="screeningmode"),
+            nullable=False,
+        ),
         sa.Column("batch_size", sa.Integer(), nullable=False),
         sa.Column("learning_tasks", sa.Integer(), nullable=False),
         sa.Column("candidates", sa.Integer(), nullable=False),
@@ -87,7 +100,13 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=False),
         sa.Column("worker_id", sa.Integer(), nullable=False),
-        sa.Column("outcome", sa.String(), nullable=False),
+        sa.Column(
+            "outcome",
+            sa.Enum(
+                "ADVANCED", "ADMITTED", "CUT", "SUSPENDED", "REMOVED", "REINSTATED", name="outcome"
+            ),
+            nullable=False,
+        ),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("by_owner", sa.String(), nullable=True),
         sa.Column("expected", sa.Float(), nullable=True),
@@ -103,16 +122,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_decision"),
     )
     op.create_index("ix_decision_campaign_id_worker_id", "decision", ["campaign_id", "worker_id"])
-
     op.create_table(
         "job",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=True),
-        sa.Column("state", sa.String(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum("RUNNING", "DONE", "FAILED", "CANCELLED", name="jobstate"),
+            nullable=False,
+        ),
         sa.Column("progress", sa.Float(), nullable=False),
         sa.Column("message", sa.String(), nullable=False),
         sa.Column("started_at", sa.Float(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=True),
         sa.ForeignKeyConstraint(
             ["campaign_id"], ["campaign.id"], name="fk_job_campaign_id", ondelete="CASCADE"
         ),
@@ -120,14 +144,27 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_job_campaign_id", "job", ["campaign_id"])
-
     op.create_table(
         "membership",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=False),
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("token", sa.String(), nullable=False),
-        sa.Column("phase", sa.String(), nullable=False),
+        sa.Column(
+            "phase",
+            sa.Enum(
+                "CANDIDATE",
+                "RESERVE",
+                "TRAINING",
+                "STARTERS",
+                "WORK",
+                "CUT",
+                "SUSPENDED",
+                "REMOVED",
+                name="phase",
+            ),
+            nullable=False,
+        ),
         sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.Column("briefed", sa.Boolean(), nullable=False),
         sa.Column("revealed_through", sa.Integer(), nullable=False),
@@ -146,7 +183,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_membership_worker_id", "membership", ["worker_id"])
-
     op.create_table(
         "record",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -167,13 +203,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_record_campaign_id", "record", ["campaign_id"])
     op.create_index("ix_record_worker_id", "record", ["worker_id"])
-
     op.create_table(
         "round",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("state", sa.Enum("OPEN", "ENDED", "CLOSED", name="roundstate"), nullable=False),
         sa.Column("entrants", sa.JSON(), nullable=False),
         sa.Column("task_ids", sa.JSON(), nullable=False),
         sa.Column("survivors", sa.JSON(), nullable=False),
@@ -214,7 +249,6 @@ def upgrade() -> None:
         "task",
         ["campaign_id", "position", "retired", "domain_id"],
     )
-
     op.create_table(
         "choice",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -233,7 +267,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_choice_campaign_id_task_id", "choice", ["campaign_id", "task_id"])
     op.create_index("ix_choice_task_id", "choice", ["task_id"])
-
     op.create_table(
         "flag",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -255,14 +288,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("task_id", "worker_id", name="uq_flag_task_id_worker_id"),
     )
     op.create_index("ix_flag_campaign_id", "flag", ["campaign_id"])
-
     op.create_table(
         "lease",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("worker_id", sa.Integer(), nullable=False),
-        sa.Column("phase", sa.String(), nullable=False),
+        sa.Column(
+            "phase",
+            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", name="answerphase"),
+            nullable=False,
+        ),
         sa.Column("issued_at", sa.Float(), nullable=False),
         sa.Column("expires_at", sa.Float(), nullable=False),
         sa.Column("expired", sa.Boolean(), nullable=False),
@@ -280,7 +316,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_lease_campaign_id_worker_id", "lease", ["campaign_id", "worker_id"])
-
     op.create_table(
         "skip",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -300,7 +335,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("task_id", "worker_id", name="uq_skip_task_id_worker_id"),
     )
     op.create_index("ix_skip_campaign_id_worker_id", "skip", ["campaign_id", "worker_id"])
-
     op.create_table(
         "answer",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -308,7 +342,11 @@ def upgrade() -> None:
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("choice_id", sa.Integer(), nullable=False),
-        sa.Column("phase", sa.String(), nullable=False),
+        sa.Column(
+            "phase",
+            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", name="answerphase"),
+            nullable=False,
+        ),
         sa.Column("given_at", sa.Float(), nullable=False),
         sa.Column("seconds", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -327,13 +365,16 @@ def upgrade() -> None:
     )
     op.create_index("ix_answer_campaign_id_worker_id", "answer", ["campaign_id", "worker_id"])
     op.create_index("ix_answer_choice_id", "answer", ["choice_id"])
-
     op.create_table(
         "gold",
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("campaign_id", sa.Integer(), nullable=False),
         sa.Column("choice_id", sa.Integer(), nullable=False),
-        sa.Column("role", sa.String(), nullable=False),
+        sa.Column(
+            "role",
+            sa.Enum("STARTER", "LEARNING", "CHECK", "AUDIT", "ADJUDICATED", name="goldrole"),
+            nullable=False,
+        ),
         sa.Column("rank", sa.Integer(), nullable=False),
         sa.Column("replaced_choice_id", sa.Integer(), nullable=True),
         sa.Column("ruled_by", sa.String(), nullable=True),
@@ -353,7 +394,6 @@ def upgrade() -> None:
     op.create_index("ix_gold_campaign_id_role_rank", "gold", ["campaign_id", "role", "rank"])
     op.create_index("ix_gold_choice_id", "gold", ["choice_id"])
     op.create_index("ix_gold_replaced_choice_id", "gold", ["replaced_choice_id"])
-
     op.create_table(
         "revision",
         sa.Column("id", sa.Integer(), nullable=False),

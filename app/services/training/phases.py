@@ -1,6 +1,5 @@
 """Moving a worker from one phase to another, on the record."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from sqlalchemy import delete
@@ -94,17 +93,15 @@ class Registrar:
         ).all()
         theirs = (col(Record.campaign_id) == campaign.id, col(Record.worker_id) == worker_id)
         session.exec(delete(Record).where(*theirs, col(Record.from_training)))
-        # History sharpens the estimate too, but the engine counts history by itself.
-        worth = min(estimate.weight, len(domains))
-        for domain_id, count in Counter(own or campaign.domain_id for own in domains).items():
-            total = worth * count / len(domains)
+        record = estimate.as_record([own or campaign.domain_id for own in domains])
+        for domain_id, (correct, total) in record.items():
             session.add(
                 Record(
                     worker_id=worker_id,
                     campaign_id=campaign.id,
                     domain_id=domain_id,
                     from_training=True,
-                    correct=estimate.expected * total,
+                    correct=correct,
                     total=total,
                 )
             )

@@ -131,14 +131,11 @@ def _cut(registrar: Registrar, round: Round) -> None:
     session, campaign = registrar.session, registrar.campaign
     contest = contest_of(session, campaign)
     screening, results = contest.screening, contest.results or {}
-    assessment = screening.assess(results)
-    ranking = assessment.ranking
     used = {task for earlier in contest.rounds for task in earlier.task_ids}
     fresh = [task for task in syllabus.learning_tasks(session, campaign.id) if task not in used]
-    places = screening.survivors(ranking) if fresh else ranking[: campaign.keep]
-    round.survivors = [worker for worker in places if results[worker]]
+    assessment, round.survivors = screening.decide_round(results, last=not fresh)
+    ranking = assessment.ranking
     round.state = RoundState.CLOSED
-    screening.replay_round(results, round.survivors)
 
     for membership in in_phase(session, campaign, Phase.TRAINING):
         worker = membership.worker_id

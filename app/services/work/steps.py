@@ -136,5 +136,4 @@ def _work_step(desk: Desk, step: Step) -> Step:
         return replace(step, remaining=remaining, card=card, lease_id=lease.id)
     if desk.model.revision < desk.campaign.revision or engine.blocked_by_leases(desk.worker.id):
         return replace(step, screen=Screen.WAITING)
-    may_reopen = desk.campaign.stop_confidence is not None and engine.unfitted > 0
-    return replace(step, screen=Screen.FINISHED, may_reopen=may_reopen)
+    return replace(step, screen=Screen.FINISHED, may_reopen=engine.may_reopen)

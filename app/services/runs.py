@@ -1,0 +1,47 @@
+"""Plans and experiments: simulated in other processes, and saved."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import Any
+
+from sqlmodel import col, select
+
+from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import Job
+from crowdsift.app.processes import process_pool
+from crowdsift.app.services import background
+from crowdsift.app.services.background import Outcome, Progress
+
+MOST_LISTED = 50
+
+Compute = Callable[[Executor, Progress], dict[str, Any]]
+
+
+def start(
+    instance: Instance, kind: str, title: str, compute: Compute, campaign_id: int | None = None
+) -> Job:
+    def work(progress: Progress) -> Outcome:
+        try:
+            with process_pool() as executor:
+                return Outcome(campaign_id, result=compute(executor, progress))
+        except ValueError as error:
+            raise UserError(str(error)) from error
+
+    return background.start(instance, kind, title, work, campaign_id)
+
+
+def saved(instance: Instance, kind: str, campaign_id: int | None = None) -> list[Job]:
+    """Newest first. With a campaign, its own and those that belong to none."""
+    query = select(Job).where(Job.kind == kind).order_by(col(Job.id).desc()).limit(MOST_LISTED)
+    if campaign_id is not None:
+        query = query.where(col(Job.campaign_id).is_(None) | (Job.campaign_id == campaign_id))
+    with instance.db.read() as session:
+        return list(session.exec(query))
+
+
+def get(instance: Instance, job_id: int, kind: str) -> Job:
+    job = background.get(instance, job_id)
+    if job.kind != kind:
+        raise NotFound(f"There is no such {kind}.")
+    return job
