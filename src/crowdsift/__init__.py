@@ -10,5 +10,6 @@ from crowdsift.algorithms.aggregation import Result, aggregate
 from crowdsift.algorithms.labelling import Labelling
 from crowdsift.algorithms.overlap import Overlap
 from crowdsift.algorithms.screening import Screening
+from crowdsift.simulator.forecast import Forecast, forecast
 
-__all__ = ["Labelling", "Overlap", "Result", "Screening", "aggregate"]
+__all__ = ["Forecast", "Labelling", "Overlap", "Result", "Screening", "aggregate", "forecast"]
