@@ -13,6 +13,7 @@ from crowdsift.app.views import (
     annotators,
     campaigns,
     errors,
+    experiments,
     filters,
     gold,
     guards,
@@ -21,6 +22,8 @@ from crowdsift.app.views import (
     jobs,
     join,
     login,
+    plans,
+    rehearsals,
     review,
     server,
     settings,
@@ -38,8 +41,11 @@ OWNER_AREAS = (
     gold,
     annotators,
     training,
+    plans,
+    rehearsals,
     review,
     settings,
+    experiments,
     server,
 )
 PUBLIC_AREAS = (login, join, work)

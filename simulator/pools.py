@@ -1,8 +1,9 @@
 """Pools of candidates, synthetic or recorded, and `Screening` run on them (Sun et al., 2024)."""
 
 import csv
+import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -74,15 +75,30 @@ class Crew:
     spent: int
 
 
-def synthetic_pool(name: str, seed: int = 0, reading: str = "target") -> Pool:
+def synthetic_pool(
+    name: str,
+    seed: int = 0,
+    reading: str = "target",
+    *,
+    keep: int | None = None,
+    batch_size: int | None = None,
+) -> Pool:
     """One of S-1 to S-4. Workers improve after each batch, along the paper's learning curve.
 
     `accuracy` is the curve's value after a finalist's training at the full budget, however much
-    a method really gave: it judges who was chosen, not how long they trained.
+    a method really gave: it judges who was chosen, not how long they trained. Another `keep` or
+    `batch_size` leaves the workers' skills as they are, and changes the rounds and the budget.
     """
     if name not in SYNTHETIC or reading not in READINGS:
         raise ValueError(f"Choose a pool of {list(SYNTHETIC)} and a reading of {list(READINGS)}.")
     setting = SYNTHETIC[name]
+    if keep is not None:
+        if not 0 < keep < setting.workers:
+            raise ValueError(f"{name} can keep 1 to {setting.workers - 1} workers, not {keep}.")
+        rounds = min(setting.rounds, math.ceil(math.log2(setting.workers / keep)))
+        setting = replace(setting, keep=keep, rounds=rounds)
+    if batch_size is not None:
+        setting = replace(setting, batch_size=batch_size)
     random = np.random.default_rng([seed, setting.workers])
     skills = _draw_skills(setting.workers, random)
     correct = random.binomial(HISTORY_TASKS, skills[:, :-1])

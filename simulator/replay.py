@@ -2,6 +2,7 @@
 
 import math
 from random import Random
+from typing import TypeAlias
 
 from crowdsift.algorithms.arrays import Name
 from crowdsift.algorithms.live import LiveLabelling
@@ -10,6 +11,8 @@ from crowdsift.algorithms.result import Result
 from crowdsift.simulator.answer_sets import AnswerSet
 
 TASKS_PER_VISIT = 5
+
+Visit: TypeAlias = tuple[Name, dict[Name, Name]]  # a worker, and their label for each task
 
 
 def replay(
@@ -25,24 +28,34 @@ def replay(
     Workers visit in random order, as often as their recorded answers allow, and can be given
     only tasks that they really answered.
     """
-    labels_by_worker: dict[Name, dict[Name, Name]] = {}
-    for task, worker, label in recorded.answers:
-        labels_by_worker.setdefault(worker, {})[task] = label
-    visits = [
-        worker
-        for worker, labels in labels_by_worker.items()
-        for _ in range(math.ceil(len(labels) / TASKS_PER_VISIT))
-    ]
-    Random(seed).shuffle(visits)
-
     tasks = recorded.tasks()
     overlap = Overlap(1, None, budget=round(answers_per_task * len(tasks)))
     engine = LiveLabelling(tasks, recorded.domains, policy, seed, method=method, overlap=overlap)
-    for worker in visits:
-        labels = labels_by_worker[worker]
-        for task in engine.assign(worker, TASKS_PER_VISIT, among=labels):
-            engine.record(worker, task, labels[task])
-        if engine.refit_due:
-            engine.refit()
+    for visit in visits(recorded, seed):
+        serve(engine, visit)
     engine.refit()
     return engine.result()
+
+
+def visits(recorded: AnswerSet, seed: int) -> list[Visit]:
+    labels_by_worker: dict[Name, dict[Name, Name]] = {}
+    for task, worker, label in recorded.answers:
+        labels_by_worker.setdefault(worker, {})[task] = label
+    order = [
+        (worker, labels)
+        for worker, labels in labels_by_worker.items()
+        for _ in range(math.ceil(len(labels) / TASKS_PER_VISIT))
+    ]
+    Random(seed).shuffle(order)
+    return order
+
+
+def serve(engine: LiveLabelling, visit: Visit) -> int:
+    """Give the visitor a few tasks and record their answers. Returns how many."""
+    worker, labels = visit
+    assigned = engine.assign(worker, TASKS_PER_VISIT, among=labels)
+    for task in assigned:
+        engine.record(worker, task, labels[task])
+    if engine.refit_due:
+        engine.refit()
+    return len(assigned)

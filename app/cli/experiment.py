@@ -1,28 +1,60 @@
 """`crowdsift experiment`: compare methods on recorded and synthetic crowds, with no database."""
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from crowdsift.app.cli.common import progress_bar, say
-from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.experiment_file import chart_file
+from crowdsift.app.cli.output import Command, emit, output_options, write_file
 from crowdsift.app.errors import UserError
-from crowdsift.simulator.answer_sets import AnswerSet
-from crowdsift.simulator.experiments.inference import compare_inference, read_sets
-from crowdsift.simulator.experiments.selection import compare_selection
-from crowdsift.simulator.pools import READINGS, REAL, Pool, real_pool
+from crowdsift.app.processes import process_pool
+from crowdsift.app.services import experiments
+from crowdsift.simulator.experiments.catalogue import EXPERIMENTS, GOLD, MOST_SEEDS, Inputs
+from crowdsift.simulator.pools import READINGS
 
-NEARBY_DATA = Path("../shared/data")
 
-data_option = click.option(
-    "--data",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    envvar="CROWDSIFT_DATA",
-    default=lambda: NEARBY_DATA if NEARBY_DATA.is_dir() else None,
-    help=f"The folder of public data sets. [default: CROWDSIFT_DATA, else {NEARBY_DATA}]",
-)
+def study_options(name: str) -> Callable[[Command], Command]:
+    studies = EXPERIMENTS[name].studies
+    usual_seeds = ", ".join(f"{study.seeds} for {key}" for key, study in studies.items())
+    options = [
+        click.option(
+            "--study",
+            "study_name",
+            type=click.Choice(list(studies)),
+            default=next(iter(studies)),
+            show_default=True,
+            help=" ".join(f"{key}: {study.title}." for key, study in studies.items()),
+        ),
+        click.option(
+            "--data",
+            type=click.Path(exists=True, file_okay=False, path_type=Path),
+            envvar="CROWDSIFT_DATA",
+            default=experiments.data_folder,
+            help="The folder of public data sets. "
+            f"[default: CROWDSIFT_DATA, else {experiments.NEARBY_DATA}]",
+        ),
+        click.option(
+            "--seeds",
+            type=click.IntRange(1, MOST_SEEDS),
+            help=f"How many times to repeat with new random draws. [default: {usual_seeds}]",
+        ),
+        click.option(
+            "--chart",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Also write the charts and the table to this HTML file.",
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        command = output_options(command)
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 @click.group()
@@ -31,14 +63,7 @@ def experiment() -> None:
 
 
 @experiment.command()
-@data_option
-@click.option(
-    "--seeds",
-    type=click.IntRange(min=1),
-    default=20,
-    show_default=True,
-    help="How many times to draw each synthetic pool, and to break a real pool's ties.",
-)
+@study_options("selection")
 @click.option(
     "--reading",
     type=click.Choice(READINGS),
@@ -46,10 +71,7 @@ def experiment() -> None:
     show_default=True,
     help="What sets a synthetic worker's learning rate: target skill alone, or history too.",
 )
-@output_options
-def selection(
-    data: Path | None, seeds: int, reading: str, as_json: bool, output: Path | None
-) -> None:
+def selection(**options: Any) -> None:
     """Compare ways to pick the best annotators of a pool.
 
     Every method runs on the real pools RW-1 and RW-2 (selection/rw1.csv and rw2.csv in the data
@@ -60,51 +82,39 @@ def selection(
     Examples:
       crowdsift experiment selection
       crowdsift experiment selection --data ~/crowd-data --seeds 100 -o selection.xlsx
+      crowdsift experiment selection --study k --chart keep.html
     """
-    recorded = _recorded_pools(data)
-    with (
-        ProcessPoolExecutor(mp_context=get_context("spawn")) as executor,
-        progress_bar("Selecting") as progress,
-    ):
-        table = compare_selection(
-            recorded, seeds, reading=reading, executor=executor, progress=progress
-        )
-    emit(table.columns, table.rows, as_json=as_json, output=output)
-
-
-def _recorded_pools(data: Path | None) -> dict[str, Pool]:
-    if data is None or not (data / "selection").is_dir():
-        say(
-            "RW-1 and RW-2 are left out: crowdsift does not ship them, as they state no licence. "
-            "Point --data at a folder that holds selection/rw1.csv and selection/rw2.csv."
-        )
-        return {}
-    try:
-        return {name: real_pool(name, data / "selection") for name in REAL}
-    except OSError as error:
-        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    except ValueError as error:
-        raise UserError(f"Cannot use the pools in {data / 'selection'}: {error}") from None
+    _run("selection", **options)
 
 
 @experiment.command()
-@data_option
+@study_options("assignment")
+def assignment(**options: Any) -> None:
+    """Compare ways to hand out tasks.
+
+    DOCS and its five baselines run on synthetic crowds, and replay each set of the data folder
+    that has 7 answers a task or more. A row gives the accuracy at a budget of answers a task, and
+    its difference from that of crowdsift's default, both with 95% intervals.
+
+    \b
+    Examples:
+      crowdsift experiment assignment --chart assignment.html
+      crowdsift experiment assignment --data ~/crowd-data --seeds 20 -o assignment.xlsx
+    """
+    _run("assignment", **options)
+
+
+@experiment.command()
+@study_options("inference")
 @click.option(
     "--gold",
     type=click.IntRange(min=0),
-    default=30,
+    default=GOLD,
     show_default=True,
-    help="How many random gold tasks the second run of each method gets; 0 for no second run.",
+    help="For the study table: how many random gold tasks the second run of each method gets; "
+    "0 for no second run.",
 )
-@click.option(
-    "--seeds",
-    type=click.IntRange(min=1),
-    default=5,
-    show_default=True,
-    help="How many times to draw the gold and each synthetic crowd.",
-)
-@output_options
-def inference(data: Path | None, gold: int, seeds: int, as_json: bool, output: Path | None) -> None:
+def inference(**options: Any) -> None:
     """Compare ways to infer labels from answers.
 
     Every method runs on each truth/SET/answers.csv of the data folder and on synthetic crowds,
@@ -116,29 +126,36 @@ def inference(data: Path | None, gold: int, seeds: int, as_json: bool, output: P
     Examples:
       crowdsift experiment inference
       crowdsift experiment inference --data ~/crowd-data --gold 100 -o inference.xlsx
+      crowdsift experiment inference --study answers --chart answers.html
     """
-    recorded = _recorded_sets(data)
-    with (
-        ProcessPoolExecutor(mp_context=get_context("spawn")) as executor,
-        progress_bar("Inferring") as progress,
-    ):
+    _run("inference", **options)
+
+
+def _run(
+    name: str,
+    *,
+    study_name: str,
+    data: Path | None,
+    seeds: int | None,
+    chart: Path | None,
+    as_json: bool,
+    output: Path | None,
+    reading: str = READINGS[0],
+    gold: int = GOLD,
+) -> None:
+    study = EXPERIMENTS[name].studies[study_name]
+    for file in filter(None, (output, chart)):
+        if not file.parent.is_dir():  # Better said now than after the wait.
+            raise UserError(f"Cannot write {file}: there is no folder {file.parent}.")
+    inputs = experiments.with_recorded(Inputs(seeds or study.seeds, reading, gold), study, data)
+    if note := experiments.left_out(study, inputs):
+        say(f"{note} Name it with --data.")
+    with process_pool() as executor, progress_bar(study.title) as progress:
         try:
-            table = compare_inference(recorded, seeds, gold, executor=executor, progress=progress)
+            table = study.run(inputs, executor, progress)
         except ValueError as error:
             raise UserError(str(error)) from None
     emit(table.columns, table.rows, as_json=as_json, output=output)
-
-
-def _recorded_sets(data: Path | None) -> dict[str, AnswerSet]:
-    try:
-        recorded = {} if data is None else read_sets(data / "truth")
-    except OSError as error:
-        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    except ValueError as error:
-        raise UserError(str(error)) from None
-    if not recorded:
-        say(
-            "Only synthetic crowds run. Point --data at a folder that holds "
-            "truth/SET/answers.csv and truth/SET/truth.csv."
-        )
-    return recorded
+    if chart:
+        result = experiments.outcome(study, inputs, table)
+        write_file(chart, chart_file(experiments.title(name, study, inputs), result))

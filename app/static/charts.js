@@ -71,13 +71,23 @@ const guides = {
 
 const hasInterval = (point) => point.low != null && point.high != null;
 
-// Lines through points {x, y, low, high, note}. `money` makes x an amount; `log` scales y.
-function configureXY({ x, y, series, percent, money, target, log }) {
+// Lines through points {x, y, low, high, note}. `money` makes x an amount.
+// With `categories`, x is a position among them, and points stand side by side without lines.
+function configureXY({ x, y, series, percent, money, target, categories }) {
   const points = series.flatMap((one) => one.points);
   const heights = [target, ...points.flatMap((p) => [p.y, p.low, p.high])].filter((h) => h != null);
   const yFormat = percent ? { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 1 } : { maximumSignificantDigits: 3 };
   const showY = (value) => value.toLocaleString("en", yFormat);
-  const showX = (value) => value.toLocaleString("en", { minimumFractionDigits: money && value % 1 ? 2 : 0, maximumFractionDigits: 2 });
+  const showX = (value) =>
+    categories?.[Math.round(value)] ??
+    value.toLocaleString("en", { minimumFractionDigits: money && value % 1 ? 2 : 0, maximumFractionDigits: 2 });
+  const aside = (index) => (categories ? (0.7 * (index + 0.5)) / series.length - 0.35 : 0);
+  const namedAxis = categories && {
+    min: -0.5,
+    max: categories.length - 0.5,
+    afterBuildTicks: (axis) => (axis.ticks = categories.map((_, value) => ({ value }))),
+    ticks: { callback: showX, autoSkip: false, maxRotation: 90 },
+  };
   const describe = ({ dataset, raw }) =>
     `${dataset.label}: ${showY(raw.y)}${hasInterval(raw) ? ` (${showY(raw.low)} to ${showY(raw.high)})` : ""}`;
   return {
@@ -86,7 +96,8 @@ function configureXY({ x, y, series, percent, money, target, log }) {
     data: {
       datasets: series.map((one, index) => ({
         label: one.label,
-        data: one.points,
+        data: one.points.map((point) => ({ ...point, x: point.x + aside(index) })),
+        showLine: !categories,
         backgroundColor: COLOURS[index % COLOURS.length],
         borderColor: COLOURS[index % COLOURS.length],
         borderWidth: 2,
@@ -113,13 +124,12 @@ function configureXY({ x, y, series, percent, money, target, log }) {
         },
       },
       scales: {
-        x: { type: "linear", title: { display: true, text: x }, grid: { display: false }, ticks: { callback: showX, maxRotation: 0 } },
+        x: { type: "linear", title: { display: true, text: x }, grid: { display: false }, ticks: { callback: showX, maxRotation: 0 }, ...namedAxis },
         y: {
-          type: log ? "logarithmic" : "linear",
           title: { display: true, text: y },
           suggestedMin: Math.min(...heights),
           suggestedMax: Math.max(...heights),
-          ticks: { callback: log ? (value) => value.toExponential(0) : showY, maxTicksLimit: 8 },
+          ticks: { callback: showY, maxTicksLimit: 8 },
         },
       },
     },

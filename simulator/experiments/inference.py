@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from crowdsift.algorithms.aggregation import METHODS, aggregate
-from crowdsift.algorithms.arrays import Flags, Floats, Name
+from crowdsift.algorithms.arrays import Flags, Floats
 from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.experiments.trials import Progress, Table, run_trials
 from crowdsift.simulator.specialists import specialists
@@ -69,7 +69,7 @@ def compare_inference(
         for name, draw in SYNTHETIC.items():
             trials += [_Trial(name, draw(seed=s), count, s, methods) for s in range(seeds)]
     for name, crowd in {trial.name: trial.crowd for trial in trials}.items():
-        if (known := len(_known_tasks(crowd))) <= gold:
+        if (known := len(crowd.known_tasks())) <= gold:
             raise ValueError(
                 f"The crowd {name!r} has {known} answered tasks with a known truth, "
                 f"which leaves none to score after {gold} gold tasks."
@@ -97,14 +97,9 @@ def calibration_error(confidence: Floats, right: Flags) -> float:
     return float(np.abs(np.bincount(tenth, confidence - right)).sum() / len(right))
 
 
-def _known_tasks(crowd: AnswerSet) -> list[Name]:
-    answered = {task for task, _, _ in crowd.answers}
-    return [task for task in crowd.truth if task in answered]
-
-
 def _run(trial: _Trial) -> list[tuple[float, ...]]:
     crowd = trial.crowd
-    known = _known_tasks(crowd)
+    known = crowd.known_tasks()
     drawn = np.random.default_rng(trial.seed).choice(len(known), trial.gold, replace=False)
     gold = {known[i]: crowd.truth[known[i]] for i in drawn}
     scored = [task for task in known if task not in gold]

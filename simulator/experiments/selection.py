@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from crowdsift.algorithms.arrays import Floats
+from crowdsift.simulator.experiments.intervals import COMPARISON, compared, mean_and_error
 from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
 from crowdsift.simulator.pools import SYNTHETIC, Pool, screen, synthetic_pool
 
 METHODS = ("us", "me", "li", "me-cpe", "cpe-lge", "posterior")
 BEST_POSSIBLE = "ground-truth"
 COLUMNS = ("pool", "method", "accuracy", "standard_error", "gap", "gap_standard_error", "seeds")
+# The paper's k and Q.
+SWEEPS = {"keep": (5, 10, 20, 40), "batch_size": (16, 20, 30, 40)}
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,9 @@ class Trial:
     seed: int
     reading: str
     methods: Sequence[str]
-    budget_share: float
-    tell_batch_size: bool
+    budget_share: float = 1.0
+    tell_batch_size: bool = True
+    changes: Mapping[str, int] = field(default_factory=dict)  # to a synthetic pool's setting
 
 
 def compare_selection(
@@ -40,7 +44,7 @@ def compare_selection(
     """A row for each pool and method: the crew's mean accuracy, and its gap to the best crew's.
 
     A seed draws a synthetic pool and its answers, which all methods then share. In a recorded
-    pool it only breaks ties.
+    pool it only breaks ties. The difference is from the last of `methods`.
     """
     if seeds < 1:
         raise ValueError("An experiment needs at least one seed.")
@@ -57,14 +61,45 @@ def compare_selection(
         for name, accuracies in zip(pools, by_pool, strict=True)
         for row in _summarise(name, methods, accuracies)
     ]
-    return Table(COLUMNS, rows)
+    return Table((*COLUMNS, *COMPARISON), rows)
+
+
+def sweep_selection(
+    setting: str,
+    seeds: int,
+    *,
+    synthetic: Sequence[str] = tuple(SYNTHETIC),
+    reading: str = "target",
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """The synthetic pools at each value of one of `SWEEPS`. Keeping a whole pool is left out."""
+    cases = [
+        (name, value)
+        for name in synthetic
+        for value in SWEEPS[setting]
+        if setting != "keep" or value < SYNTHETIC[name].workers
+    ]
+    trials = [
+        Trial(name, seed, reading, METHODS, changes={setting: value})
+        for name, value in cases
+        for seed in range(seeds)
+    ]
+    outcomes = run_trials(_accuracies, trials, executor, progress)
+    by_case = np.reshape(outcomes, (len(cases), seeds, -1))
+    rows: list[tuple[Cell, ...]] = [
+        (*case, method, *compared(accuracy, accuracies[:, -2]), seeds)
+        for case, accuracies in zip(cases, by_case, strict=True)
+        for method, accuracy in zip([*METHODS, BEST_POSSIBLE], accuracies.T, strict=True)
+    ]
+    return Table(("pool", setting, "method", "accuracy", *COMPARISON, "seeds"), rows)
 
 
 def _accuracies(trial: Trial) -> list[float]:
     """Of each method's crew, then of the best possible."""
     pool = trial.pool
     if isinstance(pool, str):
-        pool = synthetic_pool(pool, trial.seed, trial.reading)
+        pool = synthetic_pool(pool, trial.seed, trial.reading, **trial.changes)
     crews = (
         screen(
             pool,
@@ -79,13 +114,8 @@ def _accuracies(trial: Trial) -> list[float]:
 
 
 def _summarise(pool: str, methods: Sequence[str], accuracies: Floats) -> Iterator[tuple[Cell, ...]]:
+    reference = accuracies[:, len(methods) - 1]
     for method, accuracy in zip([*methods, BEST_POSSIBLE], accuracies.T, strict=True):
         gap = np.maximum(accuracies[:, -1] - accuracy, 0)  # the order of a sum can leave -1e-16
-        yield pool, method, *_mean_and_error(accuracy), *_mean_and_error(gap), len(accuracy)
-
-
-def _mean_and_error(values: Floats) -> tuple[float, float | None]:
-    mean = round(float(values.mean()), 4)
-    if len(values) == 1:
-        return mean, None
-    return mean, round(float(values.std(ddof=1) / np.sqrt(len(values))), 4)
+        figures = (*mean_and_error(accuracy), *mean_and_error(gap), len(accuracy))
+        yield pool, method, *figures, *compared(accuracy, reference)[1:]

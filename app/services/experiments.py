@@ -1,0 +1,96 @@
+"""Experiments for the command and the page: finding the public data, and saved runs."""
+
+import os
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import Job
+from crowdsift.app.services import runs
+from crowdsift.simulator.experiments.catalogue import EXPERIMENTS, MOST_SEEDS, Inputs, Study
+from crowdsift.simulator.experiments.charts import charts_of
+from crowdsift.simulator.experiments.inference import read_sets
+from crowdsift.simulator.experiments.trials import Progress, Table
+from crowdsift.simulator.pools import READINGS, REAL, real_pool
+
+KIND = "experiment"
+NEARBY_DATA = Path("../shared/data")
+
+
+def data_folder() -> Path | None:
+    folder = Path(os.environ.get("CROWDSIFT_DATA") or NEARBY_DATA)
+    return folder if folder.is_dir() else None
+
+
+def with_recorded(inputs: Inputs, study: Study, data: Path | None) -> Inputs:
+    """Add whatever the folder holds of the recorded data that the study can use."""
+    try:
+        if data and study.reads == "sets":
+            return replace(inputs, sets=read_sets(data / "truth"))
+        if data and study.reads == "pools" and (folder := data / "selection").is_dir():
+            return replace(inputs, pools={name: real_pool(name, folder) for name in REAL})
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except ValueError as error:
+        raise UserError(f"Cannot use the data in {data}: {error}") from None
+    return inputs
+
+
+def left_out(study: Study, inputs: Inputs) -> str | None:
+    """What to tell the user if the recorded data is absent."""
+    if study.reads == "pools" and not inputs.pools:
+        return (
+            "RW-1 and RW-2 are left out: crowdsift does not ship them, as they state no licence. "
+            "The data folder needs selection/rw1.csv and selection/rw2.csv."
+        )
+    if study.reads == "sets" and not inputs.sets:
+        return (
+            "Only synthetic crowds run. "
+            "The data folder needs truth/SET/answers.csv and truth/SET/truth.csv."
+        )
+    return None
+
+
+def outcome(study: Study, inputs: Inputs, table: Table) -> dict[str, Any]:
+    """All that a page or a chart file shows, fit for JSON."""
+    return {
+        "about": study.about,
+        "left_out": left_out(study, inputs),
+        "columns": table.columns,
+        "rows": table.rows,
+        "charts": charts_of(table, study.axes),
+    }
+
+
+def title(experiment: str, study: Study, inputs: Inputs) -> str:
+    details = f"{inputs.seeds} {'seed' if inputs.seeds == 1 else 'seeds'}"
+    if experiment == "selection":
+        details += f", {inputs.reading} reading"
+    return f"{study.title} ({details})"
+
+
+def start(instance: Instance, experiment: str, name: str, seeds: str, reading: str) -> Job:
+    """Blank `seeds` means the study's usual number."""
+    study = EXPERIMENTS[experiment].studies.get(name) if experiment in EXPERIMENTS else None
+    if study is None or reading not in READINGS:
+        raise UserError("There is no such study. Reload the page and choose one from the list.")
+    inputs = Inputs(_count(seeds) if seeds.strip() else study.seeds, reading)
+
+    def compute(executor: Executor, progress: Progress) -> dict[str, Any]:
+        complete = with_recorded(inputs, study, data_folder())
+        table = study.run(complete, executor, progress)
+        return {"name": f"{experiment}-{name}", **outcome(study, complete, table)}
+
+    return runs.start(instance, KIND, title(experiment, study, inputs), compute)
+
+
+def _count(seeds: str) -> int:
+    try:
+        if 1 <= int(seeds) <= MOST_SEEDS:
+            return int(seeds)
+    except ValueError:
+        pass
+    raise UserError(f"Seeds must be a whole number from 1 to {MOST_SEEDS:,}.")
