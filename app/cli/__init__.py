@@ -9,6 +9,7 @@ from crowdsift.app.cli.aggregate import aggregate
 from crowdsift.app.cli.campaign import campaign
 from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
+from crowdsift.app.cli.plan import plan
 from crowdsift.app.cli.server import reset_password, serve
 from crowdsift.app.errors import UserError
 
@@ -24,7 +25,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[serve, campaign, export, aggregate, experiment, reset_password]
+    cls=Commands, commands=[serve, campaign, export, aggregate, plan, experiment, reset_password]
 )
 @click.version_option(package_name="crowdsift")
 def main() -> None:

@@ -1,13 +1,25 @@
 """A plan: the options for a campaign, and the one to take."""
 
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from crowdsift.simulator.experiments.trials import Cell, Table
+import numpy as np
+
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
+from crowdsift.simulator.planning.advice import recommend, warnings_for
+from crowdsift.simulator.planning.costs import Bill, bill
+from crowdsift.simulator.planning.designs import Staffing, overlaps, staffings
+from crowdsift.simulator.planning.intervals import Prediction, forecast_accuracy, predict, smoothed
 from crowdsift.simulator.planning.options import COST_PARTS, FAMILIES, Option
 from crowdsift.simulator.planning.request import PlanRequest
+from crowdsift.simulator.planning.sweep import Sweep
+from crowdsift.simulator.planning.trials import Miniature, Trial, play_trial
 
-__all__ = ["COST_PARTS", "FAMILIES", "Option", "Plan"]
+__all__ = ["COST_PARTS", "FAMILIES", "Option", "Plan", "make_plan"]
 
 COLUMNS = (
     *("family", "description", "recommended", "accuracy", "low", "high", "chance"),
@@ -47,6 +59,84 @@ class Plan:
     def table(self) -> Table:
         rows = [_row(option, at == self.recommended) for at, option in enumerate(self.options)]
         return Table(COLUMNS, rows)
+
+
+def make_plan(
+    request: PlanRequest, executor: Executor | None = None, progress: Progress | None = None
+) -> Plan:
+    """Simulate every option on the same worlds. The result does not depend on the executor."""
+    miniature, crews = Miniature(request), staffings(request)
+    tried = overlaps(crews[0].workers)
+    trials = [Trial(miniature, crew, tried, seed) for seed in miniature.seeds() for crew in crews]
+    sweeps = run_trials(play_trial, trials, executor, progress)
+    options = [
+        option
+        for at, crew in enumerate(crews)
+        for option in _options(miniature, crew, tried, sweeps[at :: len(crews)])
+    ]
+    options.sort(key=lambda option: (FAMILIES.index(option.family), option.cost, option.hours))
+    recommended, sentence = recommend(request, options)
+    chosen = None if recommended is None else options[recommended]
+    return Plan(request, options, recommended, sentence, warnings_for(request, chosen))
+
+
+def _options(
+    miniature: Miniature, crew: Staffing, tried: Sequence[Overlap], sweeps: Sequence[Sweep]
+) -> Iterator[Option]:
+    request = miniature.request
+    accuracy = np.array([sweep.accuracy for sweep in sweeps])  # by world, then overlap
+    answers = np.array([sweep.answers_per_task for sweep in sweeps])
+    means, families = accuracy.mean(axis=0), np.array([crew.family(overlap) for overlap in tried])
+    by_answers = answers.mean(axis=0).argsort(kind="stable")
+    for family in set(families):
+        curve = by_answers[families[by_answers] == family]
+        means[curve] = smoothed(means[curve])
+
+    for at, overlap in enumerate(tried):
+        most, design = overlap.most or crew.workers, crew.design(overlap)
+        priced = partial(
+            bill,
+            request,
+            most_answers=most,
+            preparations=[sweep.preparation for sweep in sweeps],
+            crew_scale=crew.workers / miniature.staffing(crew).workers,
+        )
+        right = forecast_accuracy(accuracy[:, at], float(means[at]), miniature.tasks, request.tasks)
+        spent = predict(answers[:, at])
+        expected = priced(spent.centre)
+        # Only annotators who leave can bring a campaign below its fewest answers.
+        least = min(overlap.fewest, float(answers[:, at].min()))
+        if request.aim is not None:
+            chance = right.chance_of(request.aim)
+        else:
+            chance = _chance_within(request.budget or 0.0, spent, priced, most)
+        yield Option(
+            family=crew.family(overlap),
+            description=crew.describe(overlap),
+            design=design,
+            candidates=crew.candidates,
+            workers=crew.workers,
+            gold_needed=design.gold_needed(crew.candidates),
+            answers_per_task=spent.centre,
+            accuracy=right.mean,
+            low=right.low,
+            high=right.high,
+            cost=expected.total,
+            cost_low=priced(max(spent.centre - spent.margin, least)).total,
+            cost_high=priced(min(spent.centre + spent.margin, most)).total,
+            breakdown=expected.breakdown,
+            hours=expected.hours,
+            chance=chance,
+        )
+
+
+def _chance_within(
+    budget: float, answers: Prediction, priced: Callable[[float], Bill], most: int
+) -> float:
+    idle, full = priced(0).total, priced(most).total
+    if not idle <= budget < full:
+        return float(full <= budget)
+    return answers.chance_below(most * (budget - idle) / (full - idle))
 
 
 def _row(option: Option, recommended: bool) -> tuple[Cell, ...]:

@@ -15,6 +15,7 @@ MOST_SECONDS = 3600
 MOST_HOURLY_PAY = 100_000
 MOST_FEE = 5
 MOST_BUDGET = 10**12
+MOST_REPLICATIONS = 200
 MOST_SEED = 2**32 - 1
 
 
@@ -35,11 +36,13 @@ class PlanRequest:
     workers: int | None = None  # annotators at work; None picks a number
     seed: int = 0
     check_rate: float = 0.05  # hidden checks for each answer of work
+    replications: int = 12  # simulated campaigns for each option
 
     def __post_init__(self) -> None:
         _whole(self.tasks, "The number of tasks", 1, MOST_TASKS)
         _whole(self.choices, "The number of choices", 2, MOST_CHOICES)
         _whole(self.seed, "The seed", 0, MOST_SEED)
+        _whole(self.replications, "The number of replications", 3, MOST_REPLICATIONS)
         _number(self.seconds, "The seconds for an answer", 0.1, MOST_SECONDS)
         _number(self.hourly_pay, "The hourly pay", 0, MOST_HOURLY_PAY)
         _number(self.check_rate, "The share of hidden checks", 0, 0.5)

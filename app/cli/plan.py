@@ -1,0 +1,109 @@
+"""`crowdsift plan`: forecast accuracy and cost before paying, with no database."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crowdsift.app.cli.aggregate import TABLE
+from crowdsift.app.cli.common import progress_bar, say
+from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.tables import read_table_file
+from crowdsift.app.files.task_facts import TaskFacts
+from crowdsift.app.processes import process_pool
+from crowdsift.simulator.crowd import PRESETS
+from crowdsift.simulator.pilot import Pilot, fit_pilot
+from crowdsift.simulator.planning.fees import PLATFORMS
+from crowdsift.simulator.planning.plan import make_plan
+from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--tasks", type=int, required=True, help="How many tasks need a label.")
+@click.option("--choices", type=int, help="How many a task offers. [default: the pilot's, else 2]")
+@click.option("--crowd", type=click.Choice(list(PRESETS)), help="Who answers. [default: paid]")
+@click.option("--accuracy", type=float, help="One annotator's, such as 0.8, if not the crowd's.")
+@click.option("--pilot", type=TABLE, help="Real answers to fit the crowd to.")
+@click.option("--gold", type=TABLE, help="The pilot's known answers, in the columns task and gold.")
+@click.option("--task", metavar="COL", help="The pilot's column that names the task.")
+@click.option("--worker", metavar="COL", help="The pilot's column that names the worker.")
+@click.option("--label", metavar="PATTERN", help="Its column of answers; * matches anything.")
+@click.option("--seconds", type=float, default=PlanRequest.seconds, help="For one answer.")
+@click.option("--hourly-pay", type=float, default=PlanRequest.hourly_pay, help="In dollars.")
+@click.option(
+    "--platform",
+    type=click.Choice(list(PLATFORMS)),
+    default=PlanRequest.platform,
+    help="Whose fees and minimum pay apply.",
+)
+@click.option("--fee", type=float, help="A share on top of pay, such as 0.2, if not the usual.")
+@click.option("--target", type=float, help=f"The accuracy to reach. [default: {USUAL_TARGET}]")
+@click.option("--budget", type=float, help="The most to spend, in place of a target.")
+@click.option("--workers", type=int, help="Annotators at work. [default: by the amount of work]")
+@click.option("--seed", type=int, default=PlanRequest.seed, help="For the simulations.")
+@output_options
+def plan(
+    choices: int | None,
+    crowd: str | None,
+    accuracy: float | None,
+    pilot: Path | None,
+    gold: Path | None,
+    task: str | None,
+    worker: str | None,
+    label: str | None,
+    as_json: bool,
+    output: Path | None,
+    **settings: Any,
+) -> None:
+    """Forecast accuracy and cost, and recommend a way to run a campaign.
+
+    A row is one option: a fixed or adaptive number of answers a task, with screening or without.
+    low to high and cost_low to cost_high are 90% intervals. chance is that of reaching the
+    target, or of staying within the budget.
+
+    \b
+    Examples:
+      crowdsift plan --tasks 5000
+      crowdsift plan --tasks 800 --choices 4 --crowd colleagues --workers 3 --platform in-house
+      crowdsift plan --tasks 5000 --pilot answers.csv --gold gold.csv --budget 900 -o plan.xlsx
+    """
+    if pilot and (crowd or accuracy is not None):
+        raise UserError("A pilot describes the crowd, so leave out --crowd and --accuracy.")
+    if not pilot and (gold or task or worker or label):
+        raise UserError("--gold, --task, --worker and --label need --pilot FILE.")
+    if output and output.resolve() in {path.resolve() for path in (pilot, gold) if path}:
+        raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
+    try:
+        request = PlanRequest(
+            choices=PlanRequest.choices if choices is None else choices, **settings
+        )
+        if pilot:
+            fitted = _fit(pilot, gold, choices, task=task, worker=worker, label=label)
+            request = replace(request, crowd=fitted.crowd, choices=fitted.choices)
+        if crowd:
+            request = replace(request, crowd=PRESETS[crowd])
+        if accuracy is not None:
+            request = replace(request, crowd=replace(request.crowd, accuracy=accuracy))
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    with process_pool() as executor, progress_bar("Planning") as progress:
+        made = make_plan(request, executor, progress)
+    table = made.table()
+    emit(table.columns, table.rows, as_json=as_json, output=output)
+    for line in (made.sentence, *made.warnings):
+        say(line)
+
+
+def _fit(pilot: Path, gold: Path | None, choices: int | None, **columns: str | None) -> Pilot:
+    read = read_answers([read_table_file(pilot)], **columns)
+    facts = TaskFacts(read.answers)
+    if gold:
+        facts.add_gold(read_table_file(gold), columns["task"])
+    for note in read.notes + facts.notes:
+        say(note)
+    fitted = fit_pilot(facts.answers, facts.gold or None, choices=choices)
+    say(fitted.note)
+    return fitted

@@ -1,0 +1,116 @@
+"""Which option to take, and what to be careful of, in plain words."""
+
+from collections.abc import Sequence
+
+from crowdsift.simulator.planning.options import Option
+from crowdsift.simulator.planning.request import PlanRequest
+
+LIKELY = 0.8
+SMALL_GAIN = 0.005  # of accuracy: less than a plan can tell apart
+LONG_HOURS = 40
+
+
+def recommend(request: PlanRequest, options: Sequence[Option]) -> tuple[int | None, str]:
+    if request.aim is not None:
+        chosen, sentence = _for_target(request.aim, options)
+    else:
+        chosen, sentence = _for_budget(request.budget or 0.0, options)
+    return None if chosen is None else options.index(chosen), sentence
+
+
+def warnings_for(request: PlanRequest, chosen: Option | None) -> list[str]:
+    terms, found = request.terms, []
+    if terms.minimum_hourly is not None and request.hourly_pay < terms.minimum_hourly:
+        found.append(
+            f"${request.hourly_pay:,.2f} an hour is below the minimum pay for {terms.name}, "
+            f"${terms.minimum_hourly:,.2f}."
+        )
+    if request.crowd.accuracy <= 1 / request.choices:
+        found.append("This crowd is no better than guessing, so more answers may not help.")
+    if request.crowd.domains > 1 and request.crowd.specialisation > 0:
+        found.append(
+            "The forecast gives out tasks regardless of topic. A campaign whose tasks have "
+            "domains matches them to annotators, and may do better."
+        )
+    if chosen and chosen.gold_needed > request.tasks / 2:
+        found.append(
+            f"This plan needs {chosen.gold_needed} gold tasks. With {request.tasks:,} tasks "
+            "to label, doing them yourself may be quicker."
+        )
+    if chosen and (hours := chosen.hours / chosen.workers) > LONG_HOURS:
+        found.append(f"This plan takes about {hours:,.0f} hours for each annotator.")
+    return found
+
+
+def _for_target(target: float, options: Sequence[Option]) -> tuple[Option | None, str]:
+    goal = f"{100 * target:g}%"
+    reaching = [option for option in options if option.accuracy >= target]
+    if not reaching:
+        return None, f"No plan is expected to reach {goal}: {_ceiling(options)}."
+    chosen = _cheapest(reaching)
+    sentence = (
+        f"The cheapest plan expected to reach {goal} is {_summary(chosen)}, "
+        f"with {_odds(chosen.chance)} of reaching it"
+    )
+    safer = [option for option in reaching if option.chance >= max(LIKELY, chosen.chance + 0.1)]
+    if chosen.chance < LIKELY and safer:
+        safe = _cheapest(safer)
+        sentence += f"; for {_odds(safe.chance)}, take {safe.description} at {_money(safe.cost)}"
+    return chosen, sentence + "."
+
+
+def _for_budget(budget: float, options: Sequence[Option]) -> tuple[Option | None, str]:
+    limit = f"${budget:,.2f}".removesuffix(".00")
+    fitting = [option for option in options if option.cost_high <= budget]
+    if not fitting:
+        cheapest = min(options, key=lambda option: option.cost_high)
+        return None, (
+            f"No plan fits {limit}: the cheapest, {cheapest.description}, "
+            f"needs up to ${cheapest.cost_high:,.2f}."
+        )
+    chosen = max(fitting, key=lambda option: (option.accuracy, -option.cost))
+    sentence = (
+        f"The most accurate plan within {limit} is {_summary(chosen)}, "
+        f"with {_odds(chosen.chance)} of staying within the budget"
+    )
+    thrifty = _nearly_best(fitting)
+    if thrifty.cost < 0.9 * chosen.cost:
+        sentence += f"; {thrifty.description} does about as well for {_money(thrifty.cost)}"
+    return chosen, sentence + "."
+
+
+def _ceiling(options: Sequence[Option]) -> str:
+    best = max(options, key=lambda option: (option.accuracy, -option.cost))
+    enough = _nearly_best(options)
+    if enough.answers_per_task < 0.9 * max(option.answers_per_task for option in options):
+        return f"accuracy levels off near {best.accuracy:.1%}, with {_summary(enough)}"
+    return f"the best is {_summary(best)}, and more annotators or answers might add to that"
+
+
+def _nearly_best(options: Sequence[Option]) -> Option:
+    best = max(option.accuracy for option in options)
+    return _cheapest([option for option in options if option.accuracy >= best - SMALL_GAIN])
+
+
+def _cheapest(options: Sequence[Option]) -> Option:
+    """When nobody is paid, time is the cost."""
+    return min(options, key=lambda option: (option.cost, option.hours))
+
+
+def _summary(option: Option) -> str:
+    return (
+        f"{option.description}, at about {_money(option.cost)} for {option.accuracy:.1%} accuracy "
+        f"(likely {option.low:.0%} to {option.high:.0%})"
+    )
+
+
+def _odds(chance: float) -> str:
+    """To the nearest 5%, as a dozen simulations say no more."""
+    percent = 5 * round(20 * chance)
+    if percent > 95:
+        return "a chance above 95%"
+    return f"a chance of about {percent}%"
+
+
+def _money(amount: float) -> str:
+    return f"${amount:,.2f}" if 0 < amount < 100 else f"${amount:,.0f}"

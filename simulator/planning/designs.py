@@ -1,0 +1,80 @@
+"""The ways of running a campaign that a plan compares."""
+
+from dataclasses import dataclass, replace
+
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.simulator.campaign import Design
+from crowdsift.simulator.planning.options import FAMILIES
+from crowdsift.simulator.planning.request import PlanRequest
+
+FIXED = (1, 2, 3, 4, 5, 7, 9, 15)
+ADAPTIVE = ((1, 3, 0.8), (2, 3, 0.85), (2, 5, 0.85), (2, 7, 0.9), (3, 9, 0.95))
+USUAL_ANSWERS = 3  # a task's, for sizing the crew before anything is simulated
+HOURS_EACH = 4
+MOST_PICKED_WORKERS = 100
+SMALL_CAMPAIGN = 100  # tasks
+# With this many tasks for each annotator kept, thorough screening adds a tenth at most.
+THOROUGH_FROM = 200
+
+
+@dataclass(frozen=True)
+class Staffing:
+    """Who is recruited, and what they do before work. The overlap is left open."""
+
+    workers: int
+    candidates_each: int  # recruited for each one kept; 1 is no screening
+    starters: int
+    batch_size: int = 5
+
+    @property
+    def candidates(self) -> int:
+        return self.workers * self.candidates_each
+
+    @property
+    def screens(self) -> bool:
+        return self.candidates_each > 1
+
+    def design(self, overlap: Overlap) -> Design:
+        keep = self.workers if self.screens else None
+        return Design(overlap, starters=self.starters, keep=keep, batch_size=self.batch_size)
+
+    def family(self, overlap: Overlap) -> str:
+        return FAMILIES[2 * self.screens + (overlap.confidence is not None)]
+
+    def describe(self, overlap: Overlap) -> str:
+        if overlap.confidence is None:
+            answers = f"{overlap.most} answer{'s' * (overlap.most != 1)} a task"
+        else:
+            sure = f"{overlap.confidence:.0%}"
+            answers = f"{overlap.fewest} to {overlap.most} answers a task (stop when {sure} sure)"
+        if self.screens:
+            return f"{answers} from the best {self.workers} of {self.candidates} candidates"
+        return f"{answers} from {self.workers} annotator{'s' * (self.workers != 1)}"
+
+
+def staffings(request: PlanRequest) -> tuple[Staffing, Staffing]:
+    """Without screening, and with it."""
+    workers = request.workers or _sensible_workers(request)
+    everyone = Staffing(workers, 1, starters=min(request.tasks // 10, 10))
+    if request.tasks >= THOROUGH_FROM * workers:
+        return everyone, replace(everyone, candidates_each=3, batch_size=10)
+    return everyone, replace(everyone, candidates_each=2)
+
+
+def overlaps(workers: int) -> list[Overlap]:
+    """Fixed ones, then adaptive ones, each from cheap to dear. Nobody answers a task twice."""
+    fixed = [Overlap(count, count) for count in FIXED if count <= workers]
+    if workers < 9:
+        fixed.append(Overlap(workers, workers))
+    adaptive = [
+        Overlap(fewest, min(most, workers), confidence)
+        for fewest, most, confidence in ADAPTIVE
+        if fewest < workers
+    ]
+    return list(dict.fromkeys(fixed + adaptive))
+
+
+def _sensible_workers(request: PlanRequest) -> int:
+    hours = request.tasks * USUAL_ANSWERS * request.seconds / 3600
+    fewest = 5 if request.tasks < SMALL_CAMPAIGN else 10
+    return min(max(round(hours / HOURS_EACH), fewest), MOST_PICKED_WORKERS)

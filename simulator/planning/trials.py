@@ -1,0 +1,78 @@
+"""The simulated campaigns behind a plan: how large they are, and on which worlds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from crowdsift.algorithms.overlap import Overlap
+from crowdsift.simulator.planning.designs import Staffing, staffings
+from crowdsift.simulator.planning.request import PlanRequest
+from crowdsift.simulator.planning.sweep import NO_WORK, Sweep, sweep
+from crowdsift.simulator.world import World, draw
+
+FEWEST_TASKS, MOST_TASKS = 150, 700  # simulated, of a larger campaign
+MOST_CELLS = 4000  # tasks times choices, which the time of a fit follows
+FEWEST_WORKERS = 20  # simulated, of a larger crew
+WORLDS_EACH = 9  # drawn for each one that is played
+
+
+@dataclass(frozen=True)
+class Miniature:
+    """A campaign cut down to a size that is quick to simulate.
+
+    The crew shrinks with the tasks, so that the engine has as many answers to judge each worker
+    by. It stops at FEWEST_WORKERS, as a smaller one would be less steady than the real one.
+    """
+
+    request: PlanRequest
+
+    @property
+    def tasks(self) -> int:
+        affordable = min(max(MOST_CELLS // self.request.choices, FEWEST_TASKS), MOST_TASKS)
+        return min(self.request.tasks, affordable)
+
+    def staffing(self, real: Staffing) -> Staffing:
+        in_proportion = round(real.workers * self.tasks / self.request.tasks)
+        return replace(real, workers=min(max(in_proportion, FEWEST_WORKERS), real.workers))
+
+    def world(self, seed: int) -> World:
+        """Large enough for screening. Without it, the first of the same people work."""
+        largest = self.staffing(staffings(self.request)[-1])
+        return draw(
+            self.request.crowd.plausible(seed),
+            workers=largest.candidates,
+            tasks=largest.design(NO_WORK).gold_needed(largest.candidates) + self.tasks,
+            choices=self.request.choices,
+            seed=seed,
+        )
+
+    def seeds(self) -> list[int]:
+        """Worlds spaced evenly from hard to easy, which a dozen random ones seldom are."""
+        count = self.request.replications * WORLDS_EACH
+        drawn = np.random.default_rng(self.request.seed).integers(2**32, size=count).tolist()
+        return sorted(drawn, key=self._ease)[WORLDS_EACH // 2 :: WORLDS_EACH]
+
+    def _ease(self, seed: int) -> float:
+        """Roughly how a vote of a few would do. Only the order matters."""
+        world = self.world(seed)
+        people = world.people[: self.staffing(staffings(self.request)[0]).workers]
+        right = expit(np.array(world.skill)[: len(people), world.domain] - world.difficulty)
+        right[[person.spammer for person in people]] = 1 / self.request.choices
+        share = np.average(right, axis=0, weights=[person.workload for person in people])
+        return float((share**2 * (3 - 2 * share)).mean())
+
+
+@dataclass(frozen=True)
+class Trial:
+    miniature: Miniature
+    staffing: Staffing  # of the real campaign
+    overlaps: list[Overlap]
+    seed: int
+
+
+def play_trial(trial: Trial) -> Sweep:
+    miniature, real = trial.miniature, trial.staffing
+    small = miniature.staffing(real)
+    scale = (miniature.request.tasks / real.workers) / (miniature.tasks / small.workers)
+    return sweep(miniature.world(trial.seed), small, trial.overlaps, miniature.tasks, scale)
