@@ -26,5 +26,5 @@ def export(
         raise click.UsageError("Give --answers or --workers, not both.")
     kind = "answers" if answers else "annotators" if workers else "labels"
     with open_instance(folder) as instance:
-        table = exports.TABLES[kind](instance, campaigns.named(instance, name))
+        table = exports.table_of(instance, campaigns.named(instance, name), kind)
     emit(table.columns, table.rows, as_json=as_json, output=output)

@@ -94,7 +94,7 @@ def counted_answers(campaign_id: int) -> ColumnElement[bool]:
 
 
 def build_model(session: Session, campaign: Campaign) -> Model:
-    choices, domains = _load_tasks(session, campaign)
+    choices, domains = load_tasks(session, campaign)
     known = select(Gold.task_id, Gold.choice_id, Gold.role).where(Gold.campaign_id == campaign.id)
     gold = [row for row in session.exec(known) if row[0] in choices]
     answers = session.connection().execute(
@@ -142,7 +142,7 @@ def introduce(session: Session, campaign_id: int, model: Model, only: int | None
         model.engine.introduce(worker_id, history)
 
 
-def _load_tasks(
+def load_tasks(
     session: Session, campaign: Campaign
 ) -> tuple[dict[int, tuple[int, ...]], dict[int, dict[int, float]]]:
     connection = session.connection()

@@ -102,6 +102,15 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
     return Export(columns, rows)
 
 
+def table_of(instance: Instance, campaign: Campaign, kind: str) -> Export:
+    table = TABLES[kind](instance, campaign)
+    if not campaign.rehearsal:
+        return table
+    # Wherever the file ends up, it says what it is, and the reader of answers refuses it.
+    columns = _without_clashes(["simulated"], table.columns)
+    return Export([*columns[1:], columns[0]], [[*row, "yes"] for row in table.rows])
+
+
 TABLES: dict[str, Callable[[Instance, Campaign], Export]] = {
     "labels": label_table,
     "answers": answer_table,

@@ -17,7 +17,7 @@ from crowdsift.app.services.training.phases import Registrar, entry_phase
 def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
     with instance.db.read() as session:
         campaign = session.exec(select(Campaign).where(Campaign.join_token == join_token)).first()
-    if campaign is None or campaign.state == CampaignState.HIDDEN:
+    if campaign is None or campaign.state == CampaignState.HIDDEN or campaign.rehearsal:
         raise NotFound("This link does not work any more. Ask its sender for a new one.")
     return campaign
 
@@ -91,6 +91,8 @@ def load_member(session: Session, campaign_id: int, worker_id: int) -> Membershi
 
 
 def enrol(instance: Instance, session: Session, campaign: Campaign, worker: Worker) -> Membership:
+    if campaign.rehearsal != (worker.source == Source.SIMULATED):
+        raise UserError("Real and simulated annotators cannot be in one campaign.")
     membership = _membership(session, campaign.id, worker.id)
     if membership is None:
         membership = Membership(

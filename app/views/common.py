@@ -10,6 +10,7 @@ from werkzeug import Response
 from werkzeug.utils import secure_filename
 
 from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.files.tables import Table, read_table
 from crowdsift.app.files.writers import FORMATS, Rows, write_table
 from crowdsift.app.instance import Instance
 from crowdsift.app.media import media_type
@@ -80,6 +81,11 @@ def posted_id(field: str) -> int:
     if posted is None:
         raise UserError("The form was incomplete. Reload the page and try again.")
     return posted
+
+
+def uploaded_tables(field: str) -> list[Table]:
+    files = request.files.getlist(field)
+    return [read_table(file.read(), file.filename) for file in files if file.filename]
 
 
 def renamed_choices() -> dict[int, str]:

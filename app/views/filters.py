@@ -17,7 +17,7 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def install(app: Flask) -> None:
-    for function in (markdown, counted, number, percent, ago, duration):
+    for function in (markdown, counted, number, money, percent, ago, duration):
         app.add_template_filter(function)
     app.add_template_global(public_url)
     app.add_template_global(lambda: instance().clock(), "now")
@@ -31,6 +31,10 @@ def markdown(text: str) -> Markup:
 
 def number(value: float) -> str:
     return f"{value:,.0f}"
+
+
+def money(amount: float) -> str:
+    return f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"
 
 
 def counted(value: int, singular: str, plural: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """A campaign's training settings, and what they would take."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 from sqlalchemy import exists
 from sqlmodel import Session, col, select
@@ -40,6 +41,10 @@ class Training:
     target_accuracy: float | None
     screening_confidence: float
     check_rate: float
+
+    @classmethod
+    def of(cls, campaign: Campaign, **changes: Any) -> "Training":
+        return cls(**{field.name: getattr(campaign, field.name) for field in fields(cls)} | changes)
 
 
 @dataclass(frozen=True)

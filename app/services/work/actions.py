@@ -17,6 +17,7 @@ from crowdsift.app.models import (
 )
 from crowdsift.app.services.choices import choices_of
 from crowdsift.app.services.names import checked_text
+from crowdsift.app.services.work import leasing
 from crowdsift.app.services.work.checks import suspend_if_failing
 from crowdsift.app.services.work.desk import Desk, find_seat, open_desk, own_lease
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
@@ -43,7 +44,11 @@ def read_feedback(instance: Instance, token: str, last_answer_id: int) -> Step:
     return confirmed(instance, step)
 
 
-def answer(instance: Instance, token: str, lease_id: int, choice_id: int) -> Step:
+def answer(
+    instance: Instance, token: str, lease_id: int, choice_id: int, seconds: float | None = None
+) -> Step:
+    """`seconds` is for a simulated worker, who does not take the time that they stand for."""
+
     def store(desk: Desk, lease: Lease) -> str | None:
         check_choice(desk, lease.task_id, choice_id)
         desk.end(lease)
@@ -54,7 +59,7 @@ def answer(instance: Instance, token: str, lease_id: int, choice_id: int) -> Ste
             choice_id=choice_id,
             phase=lease.phase,
             given_at=desk.now,
-            seconds=desk.now - lease.issued_at,
+            seconds=seconds or desk.now - lease.issued_at,
         )
         desk.session.add(given)
         desk.model.record(given)
@@ -86,6 +91,13 @@ def flag(instance: Instance, token: str, lease_id: int, note: str) -> Step:
         return "Flagged, thank you. Now answer the task or skip it."
 
     return _on_lease(instance, token, lease_id, store)
+
+
+def put_back(instance: Instance, token: str) -> None:
+    """Frees the task on the worker's screen for others."""
+    with open_desk(instance, token) as desk:
+        if held := leasing.held(desk):
+            desk.end(held[0])
 
 
 def leased_media(instance: Instance, token: str, lease_id: int) -> str | None:

@@ -1,0 +1,48 @@
+"""Fits a simulated crowd to answers that a lab already has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlmodel import col, select
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.tables import Table
+from crowdsift.app.files.task_facts import TaskFacts
+from crowdsift.app.instance import Instance
+from crowdsift.app.live.model import counted_answers
+from crowdsift.app.models import Gold
+from crowdsift.app.models.tasks import FAIR_SAMPLE
+from crowdsift.app.services import campaigns
+from crowdsift.app.services.review.answer_sheet import read_sheet
+from crowdsift.simulator.pilot import Pilot, fit_pilot
+
+
+def from_campaign(instance: Instance, campaign_id: int) -> Pilot:
+    # Gold picked for teaching or for being hard would make the crowd look worse than it is.
+    fair = select(Gold.task_id).where(
+        Gold.campaign_id == campaign_id, col(Gold.role).in_(FAIR_SAMPLE)
+    )
+    with instance.db.read() as session:
+        campaign = campaigns.load(session, campaign_id)
+        if campaign.rehearsal:
+            raise UserError("A rehearsal is simulated, so it cannot serve as a pilot.")
+        sheet = read_sheet(session, campaign, counted_answers(campaign_id))
+        gold = {task: sheet.gold[task] for task in session.exec(fair) if task in sheet.gold}
+    return _fit(sheet.answers, gold, len(set(sheet.label_of.values())))
+
+
+def from_tables(answers: Sequence[Table], gold: Table | None, label: str | None) -> Pilot:
+    if not answers:
+        raise UserError("Choose a file of answers first.")
+    facts = TaskFacts(read_answers(answers, label=label).answers)
+    if gold:
+        facts.add_gold(gold, None)
+    return _fit(facts.answers, facts.gold, None)
+
+
+def _fit(answers: Sequence[Any], gold: Mapping[Any, str], choices: int | None) -> Pilot:
+    try:
+        return fit_pilot(answers, gold, choices=choices)
+    except ValueError as error:
+        raise UserError(str(error)) from error

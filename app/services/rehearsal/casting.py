@@ -1,0 +1,68 @@
+"""Gives a rehearsal its simulated workers, and the made-up truth that they answer by."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session, select
+
+from crowdsift.app.instance import Instance
+from crowdsift.app.live.model import load_tasks
+from crowdsift.app.models import Campaign, Gold, Source, Worker
+from crowdsift.app.services import campaigns, gold, members
+from crowdsift.app.services.training.syllabus import learning_tasks_wanted
+from crowdsift.simulator.crowd import Crowd
+from crowdsift.simulator.world import World, draw
+
+
+@dataclass(frozen=True)
+class Cast:
+    """A world, and which rows its numbered workers, tasks and choices stand for."""
+
+    campaign: Campaign
+    world: World
+    tokens: list[str]
+    places: dict[int, int]  # by task id
+    choice_ids: list[tuple[int, ...]]
+    invented_gold: int
+
+
+def cast(instance: Instance, campaign_id: int, crowd: Crowd, workers: int, seed: int) -> Cast:
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        campaign.candidates = workers
+        choices, vectors = load_tasks(session, campaign)
+        places = {task: place for place, task in enumerate(choices)}
+        known = {
+            places[row.task_id]: choices[row.task_id].index(row.choice_id)
+            for row in session.exec(select(Gold).where(Gold.campaign_id == campaign_id))
+        }
+        numbers: dict[int, int] = {}
+        strongest = (max(vector, key=vector.__getitem__) for vector in vectors.values())
+        world = draw(
+            crowd,
+            workers=workers,
+            tasks=len(choices),
+            choices=[len(offered) for offered in choices.values()],
+            seed=seed,
+            domain=[numbers.setdefault(domain, len(numbers)) for domain in strongest],
+            truth=known,
+        )
+        invented = _missing_gold(session, campaign, [t for t in places if places[t] not in known])
+        for task in invented:
+            right = choices[task][world.truth[places[task]]]
+            session.add(Gold(campaign_id=campaign_id, task_id=task, choice_id=right))
+        gold.share_out(session, campaign)
+
+        tokens = []
+        for number, name in enumerate(world.names):
+            # The key ties them to this rehearsal, so they have no history and leave none.
+            worker = Worker(source=Source.SIMULATED, key=f"{campaign_id}/{number}", name=name)
+            session.add(worker)
+            session.flush()
+            tokens.append(members.enrol(instance, session, campaign, worker).token)
+    return Cast(campaign, world, tokens, places, list(choices.values()), len(invented))
+
+
+def _missing_gold(session: Session, campaign: Campaign, ordinary: list[int]) -> list[int]:
+    """Tasks to stand in for the gold that training needs and the owner has yet to mark."""
+    missing = learning_tasks_wanted(session, campaign) - (campaign.size - len(ordinary))
+    return ordinary[: max(missing + campaign.starters, 0)] if missing > 0 else []

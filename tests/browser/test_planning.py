@@ -1,0 +1,29 @@
+from browsing import create_campaign
+from lab import table
+from playwright.sync_api import expect
+
+
+def test_from_a_plan_to_an_applied_campaign_to_a_rehearsal(owner, tmp_path):
+    (tmp_path / "numbers.csv").write_text(table(40, gold=10))
+    create_campaign(owner, tmp_path / "numbers.csv")
+    overview = owner.url
+
+    owner.get_by_role("link", name="Plan", exact=True).click()
+    expect(owner.get_by_label("Tasks", exact=True)).to_have_value("30")
+    owner.get_by_label("Kind of crowd").select_option("colleagues")
+    owner.get_by_label("Annotators at work").fill("4")
+    owner.get_by_label("Target accuracy").fill("75")
+    owner.get_by_role("button", name="Make the plan").click()
+
+    expect(owner.get_by_role("button", name="Apply this plan")).to_be_visible(timeout=180_000)
+    expect(owner.locator(".chart canvas")).to_be_visible()
+    owner.get_by_role("button", name="Apply: 3 answers").first.click()
+    expect(owner.get_by_text("Applied: 3 answers")).to_be_visible()
+    owner.get_by_role("button", name="Start the rehearsal").click()
+
+    expect(owner.get_by_text("This is a rehearsal.")).to_be_visible()
+    expect(owner.get_by_text("match the made-up truth")).to_be_visible(timeout=180_000)
+    expect(owner.get_by_role("heading", name="30 of 30 labels settled")).to_be_visible()
+    owner.goto(overview)
+    expect(owner.get_by_role("heading", name="0 of 30 labels settled")).to_be_visible()
+    expect(owner.get_by_text("Each task gets 3 answers.")).to_be_visible()
