@@ -8,24 +8,29 @@ small campaigns that are each run both ways.
 import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
+from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
 
+from crowdsift.algorithms.aggregation import Result, aggregate
+from crowdsift.algorithms.answers import Row
 from crowdsift.algorithms.arrays import Name
-from crowdsift.algorithms.overlap import Overlap
-from crowdsift.simulator.campaign import Design, run_campaign
+from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.crowd import Crowd
 from crowdsift.simulator.experiments.trials import run_trials
 from crowdsift.simulator.pilot import fit_pilot
 from crowdsift.simulator.pilot_model import chance_right
+from crowdsift.simulator.replay import replay
 from crowdsift.simulator.world import draw, intercept
 
-VOTES, TASKS_PER_VOTE = 400, 1000
-ENGINE_RUNS, ANSWERS_PER_RUN, WORKERS_PER_RUN = 8, 1500, 20
+VOTES, TASKS_PER_VOTE = 300, 1000
+ENGINE_RUNS, ANSWERS_PER_RUN, WORKERS_PER_RUN = 6, 1000, 20
+REACH = 3  # a task can get up to this many times the average number of answers
+GAIN_DOUBT = 0.5  # real crowds gain more or less than simulated ones, by this share of the gain
 MOST_ANSWERS_PER_TASK = 50
 
 
@@ -35,6 +40,18 @@ class Forecast:
     low: float  # with `high`, a 90% interval
     high: float
     note: str  # what the forecast rests on, in plain words
+
+
+@dataclass(frozen=True)
+class _Trial:
+    crowd: Crowd
+    choices: int
+    tasks: int
+    workers: int
+    answers_per_task: float
+    policy: str
+    method: str
+    seed: int
 
 
 def forecast(
@@ -75,12 +92,13 @@ def forecast(
         enough = 2 * math.ceil(answers_per_task)
         workers = workers or max(pilot.workers, enough)
         # Fewer tasks need fewer workers, or each would be known less well than in the campaign.
-        few = min(workers, max(round(workers * small / tasks), WORKERS_PER_RUN, enough))
-        overlap = Overlap(1, None, budget=round(answers_per_task * small))
-        design = Design(overlap, policy, method, starters=0, tasks_per_visit=5)
-        run = partial(_odds_gained, pilot.crowd, design, min(few, ANSWERS_PER_RUN), small)
-        gains = run_trials(partial(run, pilot.choices), crowds[:ENGINE_RUNS], executor)
-        right = accuracy * np.resize(gains, VOTES)
+        few = max(round(workers * small / tasks), WORKERS_PER_RUN, enough)
+        few = min(few, workers, ANSWERS_PER_RUN)
+        trial = partial(_Trial, pilot.crowd, pilot.choices, small, few, answers_per_task)
+        trials = [trial(policy, method, number) for number in crowds[:ENGINE_RUNS]]
+        gains = run_trials(_log_odds_gained, trials, executor)
+        error = math.hypot(stdev(gains) / math.sqrt(len(gains)), GAIN_DOUBT * fmean(gains))
+        right = accuracy * np.random.default_rng(seed).lognormal(fmean(gains), error, VOTES)
         accuracy = right / (right + 1 - accuracy)
     low, high = np.quantile(accuracy, (0.05, 0.95)).tolist()
     mean = float(accuracy.mean())
@@ -115,15 +133,30 @@ def _vote_accuracy(
     return float(np.mean(leaders[:, 0] & (rng.random(tasks) * leaders.sum(axis=1) < 1)))
 
 
-def _odds_gained(
-    crowd: Crowd, design: Design, workers: int, tasks: int, choices: int, seed: int
-) -> float:
-    """The odds of a right label under the design, over those under an even vote."""
-    staying = replace(crowd.plausible(seed), dropouts=0)  # the answers asked for are all bought
-    world = draw(staying, workers=workers, tasks=tasks, choices=choices, seed=seed)
+def _log_odds_gained(trial: _Trial) -> float:
+    """The log-odds of a right label under the policy and method, less those of an even vote."""
+    seed, rng = trial.seed, np.random.default_rng(trial.seed)
+    crowd = trial.crowd.plausible(seed)
+    world = draw(crowd, workers=trial.workers, tasks=trial.tasks, choices=trial.choices, seed=seed)
+    workloads = np.array([person.workload for person in world.people])
+    within_reach = min(trial.workers, REACH * math.ceil(trial.answers_per_task))
+    on_offer: list[Row] = []
+    even: list[Row] = []
+    for task in range(trial.tasks):
+        workers = rng.choice(trial.workers, within_reach, False, workloads / workloads.sum())
+        rows = [(task, w, world.answer(w, task)) for w in rng.permutation(workers).tolist()]
+        on_offer += rows
+        even += rows[: int(trial.answers_per_task + rng.random())]
+    offered = AnswerSet(on_offer, dict(enumerate(world.truth)))
 
-    def odds(design: Design) -> float:
-        right = run_campaign(world, design, seed).accuracy * tasks
-        return (right + 0.5) / (tasks - right + 0.5)
+    def log_odds(result: Result) -> float:
+        right = offered.accuracy(result.labels) * trial.tasks
+        return math.log((right + 0.5) / (trial.tasks - right + 0.5))
 
-    return odds(design) / odds(replace(design, policy="even", method="majority"))
+    if trial.policy == "even":
+        result = aggregate(even, trial.method)
+    else:
+        result = replay(
+            offered, trial.answers_per_task, policy=trial.policy, method=trial.method, seed=seed
+        )
+    return log_odds(result) - log_odds(aggregate(even, "majority"))

@@ -22,8 +22,8 @@ FEWEST_TASKS = 10
 MOST_TASKS, MOST_ANSWERS_PER_TASK = 1000, 12  # of a larger pilot, a sample is fitted
 MOST_WORKLOAD_SPREAD = 1.5
 # In log-odds of accuracy; benchmarks/forecast_accuracy.py checks them.
-MODEL_ERROR = 0.05  # no real crowd follows the model exactly
-NO_GOLD_OPTIMISM, NO_GOLD_ERROR = 0.0, 0.0  # mistakes that everyone shares look like agreement
+MODEL_ERROR = 0.07  # no real crowd follows the model exactly
+NO_GOLD_OPTIMISM, NO_GOLD_ERROR = 0.15, 0.25  # mistakes that everyone shares look like agreement
 GOLD_TO_HALVE_DOUBT = 15
 
 Labels: TypeAlias = dict[Name, dict[Name, Name]]  # {task: {worker: label}}

@@ -23,7 +23,7 @@ SPREADS = np.linspace(0, 2.4, 13)
 SPAMMERS = np.linspace(0.005, 0.405, 9)
 # Priors: normal around the default crowd with these deviations, and exponential for spammers.
 TYPICAL = Crowd()
-ACCURACY_DOUBT, HARD_TASKS_DOUBT, SPREAD_DOUBT = 1.5, 0.7, 0.4
+LEAD_DOUBT, SMALL_LEAD_DOUBT, HARD_TASKS_DOUBT, SPREAD_DOUBT = 1.5, 0.35, 0.7, 0.4
 MEAN_SPAMMERS = 0.1
 
 
@@ -43,9 +43,7 @@ def chance_right(log_odds: Floats, deviation: Floats | float) -> Floats:
 
 def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     """Estimate accuracy, hard tasks and temptation, given the crowd's spread and spammers."""
-    # Without gold, a crowd that is mostly wrong looks just like one that is mostly right.
-    any_gold = any(ballot.right is not None for ballot in ballots)
-    levels = np.linspace(logit(1 / choices) - any_gold, 5, 100)[:, None]
+    levels = np.linspace(logit(1 / choices) - 1, 5, 100)[:, None]
     middle = levels * _flattening(np.hypot(crowd.spread, HARD_TASKS))
     honest = chance_right(middle[..., None] + np.outer(HARD_TASKS, POINTS), crowd.spread)
     right = (1 - crowd.spammers) * honest + crowd.spammers / choices
@@ -58,8 +56,8 @@ def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     }
     log_odds = logit(honest.mean(axis=-1))[..., None]
     hard_tasks = HARD_TASKS[:, None]
-    logs = np.zeros((len(levels), len(HARD_TASKS), len(TEMPTING)))
-    logs += _normal(log_odds, logit(TYPICAL.accuracy), ACCURACY_DOUBT)
+    gold_tasks = sum(tasks for ballot, tasks in ballots.items() if ballot.right is not None)
+    logs = _lead_prior(log_odds, choices, gold_tasks)
     logs += _normal(hard_tasks, TYPICAL.hard_tasks, HARD_TASKS_DOUBT)
     for ballot, tasks in ballots.items():
         likelihood = sum(
@@ -112,6 +110,18 @@ def fit_workers(worker: Ints, support: Floats, choices: int, crowd: Crowd) -> Cr
     # Counted by answers: one busy spammer does the harm of many idle ones.
     spammers = min(float(is_spammer[worker].mean()), float(SPAMMERS[-1]))
     return replace(crowd, spread=spread, spread_error=spread_error, spammers=spammers)
+
+
+def _lead_prior(log_odds: Floats, choices: int, gold_tasks: int) -> Floats:
+    """On how far the truth leads the tempting choice, in log-odds.
+
+    Without gold, a crowd that is mostly wrong looks just like one that is mostly right, so a small
+    lead is then taken to be unlikely.
+    """
+    lead = log_odds - np.log(TEMPTING + (1 - TEMPTING) / (choices - 1))
+    typical = logit(TYPICAL.accuracy)
+    doubt_below = min(SMALL_LEAD_DOUBT * math.sqrt(1 + gold_tasks / 10), LEAD_DOUBT)
+    return _normal(lead, typical, np.where(lead < typical, doubt_below, LEAD_DOUBT))
 
 
 def _possible_hits(ballot: Ballot, choices: int) -> dict[int, int]:
