@@ -8,7 +8,7 @@ from crowdsift.simulator.planning.options import FAMILIES
 from crowdsift.simulator.planning.request import PlanRequest
 
 FIXED = (1, 2, 3, 4, 5, 7, 9, 15)
-ADAPTIVE = ((1, 3, 0.8), (2, 3, 0.85), (2, 5, 0.85), (2, 7, 0.9), (3, 9, 0.95))
+ADAPTIVE = ((1, 3, 0.8), (1, 4, 0.85), (2, 5, 0.85), (2, 7, 0.9), (3, 9, 0.95))
 USUAL_ANSWERS = 3  # a task's, for sizing the crew before anything is simulated
 HOURS_EACH = 4
 MOST_PICKED_WORKERS = 100

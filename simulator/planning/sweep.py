@@ -10,14 +10,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from crowdsift.algorithms.answers import Answers
 from crowdsift.algorithms.arrays import Floats, Ints
-from crowdsift.algorithms.labelling import Labelling
 from crowdsift.algorithms.overlap import Overlap, answers_wanted
-from crowdsift.simulator.campaign import Run, run_campaign
+from crowdsift.algorithms.refit import Snapshot
+from crowdsift.algorithms.tasks import TaskTable
+from crowdsift.algorithms.truth.docs import Votes
+from crowdsift.algorithms.truth.methods import estimate, method_named
+from crowdsift.algorithms.truth.quality import Tally
+from crowdsift.simulator.campaign import Design, Run, run_campaign
 from crowdsift.simulator.planning.designs import Staffing
 from crowdsift.simulator.world import World
 
 NO_WORK = Overlap(1, 1, budget=0)
+METHOD = method_named(Design.method)
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ def sweep(
     taken = [sheet.answers_taken(overlap) for overlap in overlaps]
     kept, learned = prepared.selected, prepared.learning_answers
     return Sweep(
-        [sheet.fit(counts)[0] for counts in taken],
+        [sheet.accuracy(counts) for counts in taken],
         [float(counts.mean()) for counts in taken],
         Preparation(
             prepared.starter_answers.total(),
@@ -71,59 +77,60 @@ def _prepare(world: World, staffing: Staffing) -> Run:
 
 
 class _Sheet:
-    """The answers that each task would get, in order."""
+    """The answers that each task would get, in order. The starters come before the work."""
 
     def __init__(self, world: World, prepared: Run, tasks: int, deepest: int, scale: float) -> None:
         learned, starters = prepared.learning_answers, prepared.starter_answers
-        self._work = range(len(world.truth) - tasks, len(world.truth))
-        self._truth = world.truth[-tasks:]
-        self._gold = {task: world.truth[task] for task in range(max(starters.values(), default=0))}
-        self._choices = {task: range(world.choices[task]) for task in (*self._gold, *self._work)}
-        self._domains = {task: {world.domain[task]: 1.0} for task in self._choices}
-        self._starter_rows = [
-            (task, worker, world.answer(worker, task, learned[worker]))
-            for worker, count in starters.items()
-            for task in range(count)
+        gold = {task: world.truth[task] for task in range(max(starters.values(), default=0))}
+        names = [*gold, *range(len(world.truth) - tasks, len(world.truth))]
+        self._tasks = TaskTable(
+            {task: range(world.choices[task]) for task in names},
+            {task: {world.domain[task]: 1.0} for task in names},
+            gold,
+        )
+        self._work, self._truth = slice(len(gold), None), world.truth[-tasks:]
+        self._crew = prepared.selected
+        self._history = Tally.empty(len(self._crew), len(self._tasks.domains.names))
+
+        work = [queue[:deepest] for queue in _queues(world, prepared, tasks, scale)]
+        self._available = np.array([len(queue) for queue in work])
+        queues = [[w for w in self._crew if starters[w] > task] for task in gold] + work
+        seats = {worker: seat for seat, worker in enumerate(self._crew)}
+        rows = [
+            (at, seats[worker], world.answer(worker, task, learned[worker]), depth)
+            for at, (task, queue) in enumerate(zip(names, queues, strict=True))
+            for depth, worker in enumerate(queue)
         ]
-        queues = _queues(world, prepared, tasks, scale)
-        self._rows = [
-            [
-                (task, worker, world.answer(worker, task, learned[worker]))
-                for worker in queue[:deepest]
-            ]
-            for task, queue in zip(self._work, queues, strict=True)
-        ]
-        self._available = np.array([len(rows) for rows in self._rows])
-        self._fits: dict[bytes, tuple[float, Floats]] = {}
+        self._task, self._seat, self._choice, self._depth = np.array(rows, int).reshape(-1, 4).T
+        self._at_depth: dict[int, Floats] = {}
 
     def answers_taken(self, overlap: Overlap) -> Ints:
         counts: Ints = np.minimum(self._available, overlap.fewest)
-        for depth in range(overlap.fewest, int(self._available.max())):
-            if depth == overlap.most:
-                break
-            _, confidence = self.fit(np.minimum(self._available, depth))
-            wanted = answers_wanted(overlap, counts, confidence) > 0
+        for depth in range(overlap.fewest, overlap.most or len(self._crew)):
+            if depth not in self._at_depth:
+                self._at_depth[depth] = self._calibrated(np.full_like(counts, depth))
+            wanted = answers_wanted(overlap, counts, self._at_depth[depth].max(axis=0)) > 0
             counts = counts + (wanted & (counts == depth) & (counts < self._available))
         return counts
 
-    def fit(self, counts: Ints) -> tuple[float, Floats]:
-        """The accuracy, and each task's confidence, when tasks have so many answers."""
-        key = counts.tobytes()
-        if key not in self._fits:
-            taken = zip(self._rows, counts.tolist(), strict=True)
-            answers = [row for rows, count in taken for row in rows[:count]]
-            result = Labelling(
-                self._choices,
-                self._domains,
-                "even",
-                gold=self._gold,
-                random_gold=self._gold,
-                answers=self._starter_rows + answers,
-            ).result()
-            labels = np.array([result.labels.get(task, -1) for task in self._work])
-            confidence = np.array([result.confidence.get(task, 0.0) for task in self._work])
-            self._fits[key] = float(np.mean(labels == self._truth)), confidence
-        return self._fits[key]
+    def accuracy(self, counts: Ints) -> float:
+        """Calibration is slow and changes no label, so it is left out. No label counts as wrong."""
+        truth = self._at_depth.get(int(counts[0])) if (counts == counts[0]).all() else None
+        if truth is None:
+            votes = Votes(self._tasks, self._answers(counts), len(self._crew))
+            truth = estimate(votes, self._history, METHOD).truth[:, self._work]
+        return float(np.mean((truth.argmax(axis=0) == self._truth) & (counts > 0)))
+
+    def _calibrated(self, counts: Ints) -> Floats:
+        answers, crew = self._answers(counts), list(self._crew)
+        snapshot = Snapshot(self._tasks, answers, crew, self._history, METHOD, serial=0, changes=0)
+        return snapshot.fit().model.truth[:, self._work]
+
+    def _answers(self, counts: Ints) -> Answers:
+        limits = np.full(len(self._tasks), len(self._crew))
+        limits[self._work] = counts
+        taken = self._depth < limits[self._task]
+        return Answers(self._task[taken], self._seat[taken], self._choice[taken])
 
 
 def _queues(world: World, prepared: Run, tasks: int, scale: float) -> list[list[int]]:
