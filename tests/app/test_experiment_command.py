@@ -54,3 +54,8 @@ def test_a_broken_pool_in_the_nearby_folder_is_refused(run, tmp_path, content, m
         (folder / "rw1.csv").write_text(content, encoding="utf-8")
     result = run()
     assert result.exit_code == 1 and message in result.stderr
+
+
+def test_a_file_that_cannot_be_written_is_refused_before_the_run(run):
+    result = run("--chart", "nowhere/chart.html")
+    assert result.exit_code == 1 and "no folder nowhere" in result.stderr and not result.stdout
