@@ -156,5 +156,5 @@ def _drawing(lines: dict[str, list[Option]]) -> dict[str, Any]:
         }
         for label, options in lines.items()
     ]
-    axes = {"x": "Cost" if paid else "Hours of work", "y": "Label accuracy"}
+    axes = {"x": "Cost ($)" if paid else "Hours of work", "y": "Label accuracy"}
     return {"type": "xy", "percent": True, "money": paid, "series": series, **axes}

@@ -49,7 +49,7 @@ def test_a_file_of_answers_serves_as_the_pilot(lab):
 
     saved = plans.finished(lab.instance, 1)
     assert saved.plan.request.choices == 3
-    assert "gold" in saved.crowd_note and saved.crowd_note in page.text
+    assert "300 answers" in saved.crowd_note and saved.crowd_note in page.text
 
 
 @pytest.mark.parametrize(
