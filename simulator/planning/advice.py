@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from crowdsift.simulator.planning.designs import SMALL_CAMPAIGN
 from crowdsift.simulator.planning.options import Option
 from crowdsift.simulator.planning.request import PlanRequest
 
@@ -26,16 +27,20 @@ def warnings_for(request: PlanRequest, chosen: Option | None) -> list[str]:
             f"${terms.minimum_hourly:,.2f}."
         )
     if request.crowd.accuracy <= 1 / request.choices:
-        found.append("This crowd is no better than guessing, so more answers may not help.")
+        found.append("This crowd is no better than guessing, so check its accuracy.")
     if request.crowd.domains > 1 and request.crowd.specialisation > 0:
         found.append(
             "The forecast gives out tasks regardless of topic. A campaign whose tasks have "
             "domains matches them to annotators, and may do better."
         )
+    if request.tasks < SMALL_CAMPAIGN:
+        found.append(
+            "With so few tasks, luck matters more than the differences between nearby options."
+        )
     if chosen and chosen.gold_needed > request.tasks / 2:
         found.append(
-            f"This plan needs {chosen.gold_needed} gold tasks. With {request.tasks:,} tasks "
-            "to label, doing them yourself may be quicker."
+            f"This plan needs {chosen.gold_needed} gold tasks. "
+            "Labelling the campaign yourself may be quicker."
         )
     if chosen and (hours := chosen.hours / chosen.workers) > LONG_HOURS:
         found.append(f"This plan takes about {hours:,.0f} hours for each annotator.")

@@ -30,8 +30,9 @@ class Prediction:
         return float(stdtr(self.freedom, (value - self.centre) / self.deviation))
 
 
-def predict(outcomes: Floats) -> Prediction:
-    variance = outcomes.var(ddof=1) * (1 + 1 / len(outcomes))
+def predict(outcomes: Floats, error: float = 0.0) -> Prediction:
+    """`error` is further doubt about the outcomes, as a share of their mean."""
+    variance = outcomes.var(ddof=1) * (1 + 1 / len(outcomes)) + (error * outcomes.mean()) ** 2
     return Prediction(float(outcomes.mean()), math.sqrt(variance), len(outcomes) - 1)
 
 

@@ -16,7 +16,7 @@ from crowdsift.simulator.planning.designs import Staffing, overlaps, staffings
 from crowdsift.simulator.planning.intervals import Prediction, forecast_accuracy, predict, smoothed
 from crowdsift.simulator.planning.options import COST_PARTS, FAMILIES, Option
 from crowdsift.simulator.planning.request import PlanRequest
-from crowdsift.simulator.planning.sweep import Sweep
+from crowdsift.simulator.planning.sweep import STOPPING_ERROR, Sweep
 from crowdsift.simulator.planning.trials import Miniature, Trial, play_trial
 
 __all__ = ["COST_PARTS", "FAMILIES", "Option", "Plan", "make_plan"]
@@ -102,7 +102,7 @@ def _options(
             crew_scale=crew.workers / miniature.staffing(crew).workers,
         )
         right = forecast_accuracy(accuracy[:, at], float(means[at]), miniature.tasks, request.tasks)
-        spent = predict(answers[:, at])
+        spent = predict(answers[:, at], STOPPING_ERROR if overlap.confidence else 0.0)
         expected = priced(spent.centre)
         # Only annotators who leave can bring a campaign below its fewest answers.
         least = min(overlap.fewest, float(answers[:, at].min()))

@@ -36,13 +36,12 @@ class PlanRequest:
     workers: int | None = None  # annotators at work; None picks a number
     seed: int = 0
     check_rate: float = 0.05  # hidden checks for each answer of work
-    replications: int = 12  # simulated campaigns for each option
+    replications: int | None = None  # simulated campaigns for each option; None picks a number
 
     def __post_init__(self) -> None:
         _whole(self.tasks, "The number of tasks", 1, MOST_TASKS)
         _whole(self.choices, "The number of choices", 2, MOST_CHOICES)
         _whole(self.seed, "The seed", 0, MOST_SEED)
-        _whole(self.replications, "The number of replications", 3, MOST_REPLICATIONS)
         _number(self.seconds, "The seconds for an answer", 0.1, MOST_SECONDS)
         _number(self.hourly_pay, "The hourly pay", 0, MOST_HOURLY_PAY)
         _number(self.check_rate, "The share of hidden checks", 0, 0.5)
@@ -52,6 +51,8 @@ class PlanRequest:
             )
         if self.workers is not None:
             _whole(self.workers, "The number of annotators", 1, MOST_WORKERS)
+        if self.replications is not None:
+            _whole(self.replications, "The number of replications", 3, MOST_REPLICATIONS)
         if self.fee is not None:
             _number(self.fee, "The fee, as a share of pay (0.2 is 20%),", 0, MOST_FEE)
         if self.minimum_hourly is not None:

@@ -24,6 +24,8 @@ from crowdsift.simulator.world import World
 
 NO_WORK = Overlap(1, 1, budget=0)
 METHOD = method_named(Design.method)
+# How far a stopping rule's answers are from a whole campaign's; see benchmarks/plan_speed.py.
+STOPPING_ERROR = 0.1
 
 
 @dataclass(frozen=True)

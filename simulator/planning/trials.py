@@ -14,6 +14,8 @@ from crowdsift.simulator.world import World, draw
 FEWEST_TASKS, MOST_TASKS = 150, 700  # simulated, of a larger campaign
 MOST_CELLS = 4000  # tasks times choices, which the time of a fit follows
 FEWEST_WORKERS = 20  # simulated, of a larger crew
+FEWEST_WORLDS, MOST_WORLDS = 12, 40
+TASKS_IN_ALL = 2400  # a small campaign is played on more worlds, to see about so many tasks
 WORLDS_EACH = 9  # drawn for each one that is played
 
 
@@ -49,7 +51,9 @@ class Miniature:
 
     def seeds(self) -> list[int]:
         """Worlds spaced evenly from hard to easy, which a dozen random ones seldom are."""
-        count = self.request.replications * WORLDS_EACH
+        size = max(self.request.tasks, 10 * (self.request.workers or 0))  # people take time too
+        usual = min(max(TASKS_IN_ALL // size, FEWEST_WORLDS), MOST_WORLDS)
+        count = (self.request.replications or usual) * WORLDS_EACH
         drawn = np.random.default_rng(self.request.seed).integers(2**32, size=count).tolist()
         return sorted(drawn, key=self._ease)[WORLDS_EACH // 2 :: WORLDS_EACH]
 

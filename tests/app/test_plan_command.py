@@ -25,7 +25,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "gold.csv").write_text("photo,gold\n" + "".join(gold))
 
     def run(arguments):
-        command = ["plan", "--tasks", "40", "--workers", "1", *arguments.split()]
+        command = ["plan", "--tasks", "200", "--workers", "1", *arguments.split()]
         return CliRunner().invoke(main, command, catch_exceptions=False)
 
     return run
@@ -38,8 +38,8 @@ def test_the_table_goes_to_standard_output_and_the_advice_beside_it(run):
         "1 answer a task from 1 annotator",
         "yes",
     )
-    # 40 answers, 2 hidden checks and 4 starters at a cent each.
-    assert (first["work"], first["gold_checks"], first["cost"]) == ("0.4", "0.06", "0.69")
+    # 200 answers, 10 hidden checks and 10 starters at a cent each.
+    assert (first["work"], first["gold_checks"], first["cost"]) == ("2.0", "0.2", "3.3")
     assert "The cheapest plan expected to reach 90%" in result.stderr
     assert "below the minimum pay" in result.stderr
 
