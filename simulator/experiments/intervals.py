@@ -14,18 +14,18 @@ def mean_and_error(values: Floats) -> tuple[float, float | None]:
     return rounded(values.mean()), rounded(_error(values)) if len(values) > 1 else None
 
 
-def mean_and_interval(values: Floats) -> tuple[float, float | None, float | None]:
-    """Student's interval for the mean. One seed gives none."""
+def mean_and_interval(values: Floats, least: float) -> tuple[float, float | None, float | None]:
+    """Student's interval for the mean, kept between `least` and 1. One seed gives none."""
     mean = values.mean()
     if len(values) == 1:
         return rounded(mean), None, None
     reach = stdtrit(len(values) - 1, (1 + LEVEL) / 2) * _error(values)
-    return rounded(mean), rounded(mean - reach), rounded(mean + reach)
+    return rounded(mean), rounded(max(mean - reach, least)), rounded(min(mean + reach, 1))
 
 
 def compared(scores: Floats, reference: Floats) -> tuple[float | None, ...]:
     """The mean score, then `COMPARISON`. The difference is paired: a seed's luck cancels."""
-    return *mean_and_interval(scores), *mean_and_interval(scores - reference)
+    return *mean_and_interval(scores, 0), *mean_and_interval(scores - reference, -1)
 
 
 def rounded(value: float) -> float:

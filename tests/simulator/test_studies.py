@@ -30,6 +30,7 @@ def test_intervals_are_students_and_the_difference_is_paired():
     assert paired == pytest.approx(
         stats.ttest_rel(scores, reference).confidence_interval(), abs=1e-4
     )
+    assert compared(scores[:2], reference[:2])[1:3] == (0, 1)
     assert compared(scores[:1], reference[:1]) == (0.5, None, None, 0.01, None, None)
 
 
