@@ -56,4 +56,3 @@ if __name__ == "__main__":
     else:
         print_header("Plan", "Time", "CPU time")
         time_command("--tasks", "5000")
-        time_command("--tasks", "500000")

@@ -6,7 +6,7 @@ from crowdsift.simulator.planning.designs import SMALL_CAMPAIGN
 from crowdsift.simulator.planning.options import Option
 from crowdsift.simulator.planning.request import PlanRequest
 
-LIKELY = 0.8
+LIKELY = 0.7
 SMALL_GAIN = 0.005  # of accuracy: less than a plan can tell apart
 LONG_HOURS = 40
 
@@ -52,15 +52,15 @@ def _for_target(target: float, options: Sequence[Option]) -> tuple[Option | None
     reaching = [option for option in options if option.accuracy >= target]
     if not reaching:
         return None, f"No plan is expected to reach {goal}: {_ceiling(options)}."
-    chosen = _cheapest(reaching)
+    # One that only just gets there may owe that to the luck of the simulation.
+    likely = [option for option in reaching if option.chance >= LIKELY]
+    gamble, chosen = _cheapest(reaching), _cheapest(likely or reaching)
+    verdict = "The cheapest plan likely to" if likely else "It is close: the cheapest plan that may"
     sentence = (
-        f"The cheapest plan expected to reach {goal} is {_summary(chosen)}, "
-        f"with {_odds(chosen.chance)} of reaching it"
+        f"{verdict} reach {goal} is {_summary(chosen)}, with {_odds(chosen.chance)} of reaching it"
     )
-    safer = [option for option in reaching if option.chance >= max(LIKELY, chosen.chance + 0.1)]
-    if chosen.chance < LIKELY and safer:
-        safe = _cheapest(safer)
-        sentence += f"; for {_odds(safe.chance)}, take {safe.description} at {_money(safe.cost)}"
+    if gamble is not chosen:
+        sentence += f"; one at {_money(gamble.cost)} has only {_odds(gamble.chance)}"
     return chosen, sentence + "."
 
 
@@ -105,7 +105,7 @@ def _cheapest(options: Sequence[Option]) -> Option:
 def _summary(option: Option) -> str:
     return (
         f"{option.description}, at about {_money(option.cost)} for {option.accuracy:.1%} accuracy "
-        f"(likely {option.low:.0%} to {option.high:.0%})"
+        f"({option.low:.0%} to {option.high:.0%})"
     )
 
 

@@ -40,7 +40,7 @@ def test_the_table_goes_to_standard_output_and_the_advice_beside_it(run):
     )
     # 200 answers, 10 hidden checks and 10 starters at a cent each.
     assert (first["work"], first["gold_checks"], first["cost"]) == ("2.0", "0.2", "3.3")
-    assert "The cheapest plan expected to reach 90%" in result.stderr
+    assert "The cheapest plan likely to reach 90%" in result.stderr
     assert "below the minimum pay" in result.stderr
 
 

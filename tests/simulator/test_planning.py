@@ -125,15 +125,18 @@ def test_a_huge_campaign_is_simulated_small_with_the_same_rounds():
     assert needed == [40, 40]
 
 
-def test_a_close_call_names_a_safer_option():
+def test_a_close_call_is_recommended_only_when_nothing_is_safer():
     options = [
         option("short", 0.89, 100, chance=0.4),
         option("safe", 0.94, 300, chance=0.91),
         option("close", 0.905, 200, chance=0.56),
     ]
     chosen, sentence = recommend(PlanRequest(1000), options)
-    assert chosen == 2
-    assert "about 55% of reaching it; for a chance of about 90%, take safe at $300" in sentence
+    assert chosen == 1
+    assert "about 90% of reaching it; one at $200 has only a chance of about 55%" in sentence
+    chosen, sentence = recommend(PlanRequest(1000), options[::2])
+    assert chosen == 1
+    assert sentence.startswith("It is close")
 
 
 @pytest.mark.parametrize(("last", "words"), [(0.852, "levels off near 85.2%"), (0.88, "might add")])
