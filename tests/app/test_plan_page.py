@@ -2,6 +2,7 @@ import csv
 import io
 import threading
 from contextlib import nullcontext
+from functools import partial
 
 import pytest
 from lab import table
@@ -9,12 +10,15 @@ from lab import table
 from crowdsift.app.jobs import Scheduler
 from crowdsift.app.models import JobState
 from crowdsift.app.services import background, campaigns, plans, runs
+from crowdsift.app.views import plan_form
 from crowdsift.simulator.hard_tasks import hard_tasks
+from crowdsift.simulator.planning.request import PlanRequest
 
 
 @pytest.fixture(autouse=True)
 def in_this_process(monkeypatch):
     monkeypatch.setattr(runs, "process_pool", nullcontext)
+    monkeypatch.setattr(plan_form, "PlanRequest", partial(PlanRequest, replications=3))
 
 
 def make_plan(lab, url="/plans", **typed):
