@@ -10,7 +10,7 @@ def test_from_a_plan_to_an_applied_campaign_to_a_rehearsal(owner, tmp_path):
 
     owner.get_by_role("link", name="Plan", exact=True).click()
     expect(owner.get_by_label("Tasks", exact=True)).to_have_value("30")
-    owner.get_by_label("Kind of crowd").select_option("colleagues")
+    owner.get_by_role("combobox", name="Kind of crowd").select_option("colleagues")
     owner.get_by_label("Annotators at work").fill("4")
     owner.get_by_label("Target accuracy").fill("75")
     owner.get_by_role("button", name="Make the plan").click()
