@@ -21,7 +21,7 @@ from crowdsift.simulator.pilot_model import Ballot, fit_tasks, fit_workers
 FEWEST_TASKS = 10
 MOST_TASKS, MOST_ANSWERS_PER_TASK = 1000, 12  # of a larger pilot, a sample is fitted
 MOST_WORKLOAD_SPREAD = 1.5
-# In log-odds of accuracy; benchmarks/forecast_accuracy.py checks them.
+# In log-odds of accuracy; set on the main sets of benchmarks/forecast_accuracy.py.
 MODEL_ERROR = 0.07  # no real crowd follows the model exactly
 NO_GOLD_OPTIMISM, NO_GOLD_ERROR = 0.15, 0.25  # mistakes that everyone shares look like agreement
 GOLD_TO_HALVE_DOUBT = 15

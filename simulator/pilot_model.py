@@ -149,7 +149,8 @@ def _flattening(deviation: Floats | float) -> Floats:
 
 
 def _normal(values: Floats, mean: Floats | float, deviation: Floats | float) -> Floats:
-    return -0.5 * ((values - mean) / deviation) ** 2
+    log_density: Floats = -0.5 * ((values - mean) / deviation) ** 2
+    return log_density
 
 
 def _normalised(logs: Floats) -> Floats:
