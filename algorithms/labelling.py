@@ -81,7 +81,9 @@ class Labelling:
             return []
         score = self._policy.score(self._model, position, candidates, self._load(candidates))
         # Rounded, so that the seed breaks ties and floating-point noise does not.
-        best = np.lexsort((self._tie_rank[candidates], -score.round(12)))[:k]
+        by_score = (self._tie_rank[candidates], -score.round(12))
+        # A score knows nothing of answers on their way, and would send everyone to one task.
+        best = np.lexsort((*by_score, self._ledger.leases[candidates]))[:k]
         return [self._tasks.names[task] for task in candidates[best]]
 
     def record(self, worker: Name, task: Name, label: Name) -> None:

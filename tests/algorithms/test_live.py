@@ -183,3 +183,12 @@ def test_any_sequence_of_events_agrees_with_plain_bookkeeping(policy, cap, budge
             assert engine.blocked_by_leases(asker) == bool(not expected and available(asker, own))
     counts = np.bincount([task for _, task in answered], minlength=4)
     assert engine.standing([]).answers.tolist() == counts.tolist()
+
+
+def test_workers_at_the_same_moment_get_different_tasks():
+    engine = LiveLabelling(dict.fromkeys(range(20), "ab"))
+    held = []
+    for worker in range(10):
+        held += engine.assign(worker, 1)
+        engine.hold(worker, held[-1])
+    assert len(set(held)) == 10
