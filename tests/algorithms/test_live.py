@@ -186,7 +186,7 @@ def test_any_sequence_of_events_agrees_with_plain_bookkeeping(policy, cap, budge
 
 
 def test_workers_at_the_same_moment_get_different_tasks():
-    engine = LiveLabelling(dict.fromkeys(range(20), "ab"))
+    engine = campaign(20)
     held = []
     for worker in range(10):
         held += engine.assign(worker, 1)
