@@ -1,0 +1,1 @@
+"""Work out which domains a task belongs to, from its text."""
