@@ -28,11 +28,11 @@ def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("crowdsift needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
-        install(".[test]", VENV / "installed-test")
+        install(".[semantic,test]", VENV / "installed-test")
         os.chdir(ROOT)
         command = ["pytest", *arguments[1:]]
     else:
-        install(".", VENV / "installed")
+        install(".[semantic]", VENV / "installed")
         os.environ.setdefault("CROWDSIFT_INSTANCE", str(ROOT / "instance"))
         command = ["crowdsift.app.cli", *(arguments or ["serve"])]
     if os.name == "nt":
