@@ -12,6 +12,7 @@ from crowdsift.app.limits import MEGABYTE
 from crowdsift.app.views import (
     annotators,
     campaigns,
+    domains,
     errors,
     experiments,
     filters,
@@ -38,6 +39,7 @@ OWNER_AREAS = (
     imports,
     jobs,
     tasks,
+    domains,
     gold,
     annotators,
     training,

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.live import LiveLabelling
 from crowdsift.algorithms.overlap import Overlap
 from crowdsift.app.live.history import load_history
+from crowdsift.app.live.vectors import Vectors, load_vectors
 from crowdsift.app.models import (
     Answer,
     AnswerPhase,
@@ -19,7 +20,6 @@ from crowdsift.app.models import (
     Membership,
     Revision,
     Skip,
-    Task,
 )
 from crowdsift.app.models.tasks import FAIR_SAMPLE
 
@@ -142,9 +142,7 @@ def introduce(session: Session, campaign_id: int, model: Model, only: int | None
         model.engine.introduce(worker_id, history)
 
 
-def load_tasks(
-    session: Session, campaign: Campaign
-) -> tuple[dict[int, tuple[int, ...]], dict[int, dict[int, float]]]:
+def load_tasks(session: Session, campaign: Campaign) -> tuple[dict[int, tuple[int, ...]], Vectors]:
     connection = session.connection()
     listed: dict[int | None, list[int]] = defaultdict(list)
     for task_id, choice_id in connection.execute(
@@ -154,14 +152,5 @@ def load_tasks(
     ):
         listed[task_id].append(choice_id)
     shared = tuple(listed[None])
-    choices, domains = {}, {}
-    vectors: dict[int, dict[int, float]] = {}  # One object per domain, however many tasks.
-    for task_id, own_domain in connection.execute(
-        select(Task.id, Task.domain_id)
-        .where(Task.within(campaign), ~col(Task.retired))
-        .order_by(col(Task.position))
-    ):
-        choices[task_id] = tuple(listed[task_id]) if task_id in listed else shared
-        domain = own_domain or campaign.domain_id
-        domains[task_id] = vectors.setdefault(domain, {domain: 1.0})
-    return choices, domains
+    domains = load_vectors(session, campaign)
+    return {task: tuple(listed[task]) if task in listed else shared for task in domains}, domains

@@ -2,6 +2,7 @@
 
 from crowdsift.app.models.answers import Answer, AnswerPhase, Flag, Lease, Revision, Skip
 from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
+from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.instance import Job, JobState, Owner, Setting
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
 from crowdsift.app.models.training import Decision, Outcome, Round, RoundState
@@ -14,7 +15,9 @@ __all__ = [
     "CampaignState",
     "Choice",
     "Decision",
+    "Detection",
     "Domain",
+    "DomainSetup",
     "Flag",
     "Gold",
     "GoldRole",

@@ -1,8 +1,9 @@
 """Domains, which campaigns share by name."""
 
-from sqlmodel import Session, select
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
 
-from crowdsift.app.models import Campaign, Domain, Task
+from crowdsift.app.models import Campaign, Detection, Domain, Task
 from crowdsift.app.models.base import name_key
 
 
@@ -13,6 +14,12 @@ def domain_named(session: Session, name: str) -> Domain:
         session.add(domain)
         session.flush()
     return domain
+
+
+def give_domain(session: Session, task: Task, name: str) -> None:
+    """From the lab's file or by hand, so detection leaves it alone. A blank name removes it."""
+    task.domain_id = domain_named(session, name).id if name else None
+    session.exec(delete(Detection).where(col(Detection.task_id) == task.id))
 
 
 def domain_names(session: Session) -> dict[int, str]:

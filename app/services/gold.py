@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Collection
 
-from sqlalchemy import func, update
+from sqlalchemy import ColumnElement, func, update
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.gold import representative_tasks
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
+from crowdsift.app.live.vectors import load_vectors
 from crowdsift.app.models import Campaign, Gold, GoldRole, Membership, Phase, Task
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.cards import Card, card_for, load_task
 from crowdsift.app.services.choices import choices_of
 from crowdsift.app.services.training.syllabus import learning_tasks_wanted, taught_tasks
+
+# An even sample of this many tasks shows a campaign's domains as well as all of them do.
+MOST_COMPARED = 5000
 
 
 def split(instance: Instance, campaign: Campaign) -> Counter[GoldRole]:
@@ -33,13 +37,9 @@ def suggestion(instance: Instance, campaign: Campaign, passed: Collection[int]) 
     """The task that would make the gold most like the campaign as a whole."""
     with instance.db.read() as session:
         chosen = set(session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id)))
-        domains = {
-            task_id: {domain_id or campaign.domain_id: 1.0}
-            for task_id, domain_id in session.exec(
-                select(Task.id, Task.domain_id).where(Task.within(campaign), ~col(Task.retired))
-            )
-            if task_id not in passed or task_id in chosen
-        }
+        sampled = col(Task.position) % (campaign.size // MOST_COMPARED + 1) == 0
+        offered = sampled & ~col(Task.id).in_(passed)
+        domains = load_vectors(session, campaign, _is_gold(campaign) | offered)
         best = representative_tasks(domains, 1, chosen=chosen & domains.keys(), seed=campaign.id)
         return card_for(session, session.get_one(Task, best[0])) if best else None
 
@@ -84,13 +84,14 @@ def share_out(session: Session, campaign: Campaign) -> None:
     task that has been given out keeps it for good.
     """
     rows = session.exec(
-        select(Gold.task_id, Gold.role, Task.domain_id, Task.explanation != "")
+        select(Gold.task_id, Gold.role, Task.explanation != "")
         .join(Task)
         .where(Gold.campaign_id == campaign.id, ~col(Task.retired), col(Gold.role).in_(KNOWN_AHEAD))
         .order_by(col(Gold.rank), col(Gold.task_id))
     ).all()
-    free = {task: {domain or campaign.domain_id: 1.0} for task, _, domain, _ in rows}
-    explained = {task for task, _, _, has_explanation in rows if has_explanation}
+    vectors = load_vectors(session, campaign, _is_gold(campaign))
+    free = {task: vectors[task] for task, *_ in rows}
+    explained = {task for task, _, has_explanation in rows if has_explanation}
     taught = taught_tasks(session, campaign.id)
 
     learning = [task for task in free if task in taught]
@@ -116,3 +117,7 @@ def share_out(session: Session, campaign: Campaign) -> None:
         at_work = (col(Membership.campaign_id) == campaign.id, col(Membership.phase) == Phase.WORK)
         session.exec(update(Membership).where(*at_work).values(phase=Phase.STARTERS))
     campaign.revision += 1
+
+
+def _is_gold(campaign: Campaign) -> ColumnElement[bool]:
+    return col(Task.id).in_(select(Gold.task_id).where(Gold.campaign_id == campaign.id))

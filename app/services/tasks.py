@@ -3,14 +3,26 @@
 from dataclasses import dataclass
 
 from sqlalchemy import delete, func, update
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Domain, Flag, Gold, Lease, Skip, Task, Worker
+from crowdsift.app.models import (
+    Answer,
+    Campaign,
+    Detection,
+    Domain,
+    Flag,
+    Gold,
+    Lease,
+    Skip,
+    Task,
+    Worker,
+)
+from crowdsift.app.models.base import name_key
 from crowdsift.app.services import campaigns, choices, gold, labels
 from crowdsift.app.services.cards import Card, card_for, load_task
-from crowdsift.app.services.domains import domain_named
+from crowdsift.app.services.domains import give_domain
 from crowdsift.app.services.names import checked_name, checked_text
 
 
@@ -20,6 +32,7 @@ class Detail:
     card: Card
     has_own_choices: bool
     domain: str
+    detection: Detection | None
     gold: Gold | None
     label: labels.Label
     probabilities: dict[int, float]
@@ -50,7 +63,8 @@ def detail(instance: Instance, campaign: Campaign, task_id: int) -> Detail:
             task=task,
             card=card_for(session, task),
             has_own_choices=bool(choices.own_choices(session, campaign.id, task_id)),
-            domain=session.get_one(Domain, task.domain_id).name if task.domain_id else "",
+            domain=_domain_name(session, task),
+            detection=session.get(Detection, task_id),
             gold=session.get(Gold, task_id),
             label=current.of(task_id, task.retired),
             probabilities=probabilities,
@@ -71,11 +85,12 @@ def correct(instance: Instance, campaign_id: int, task_id: int, wanted: Correcti
             task.text = text
         task.explanation = checked_text(wanted.explanation, "an explanation")
         domain = wanted.domain.strip() and checked_name(wanted.domain, "a domain’s name")
-        domain_id = domain_named(session, domain).id if domain else None
         choices.edit(session, campaign, task_id, wanted.renamed_choices, wanted.added_choice)
         known = session.get(Gold, task_id)
-        if (domain_id, wanted.gold_choice_id) != (task.domain_id, known and known.choice_id):
-            task.domain_id = domain_id
+        moved = name_key(domain) != name_key(_domain_name(session, task))
+        if moved:
+            give_domain(session, task, domain)
+        if moved or wanted.gold_choice_id != (known and known.choice_id):
             gold.set_answer(session, task, wanted.gold_choice_id)
             gold.share_out(session, campaign)
 
@@ -93,3 +108,7 @@ def dismiss_flags(instance: Instance, campaign: Campaign, task_id: int) -> None:
     with instance.db.write() as session:
         task = load_task(session, campaign, task_id)
         session.exec(delete(Flag).where(col(Flag.task_id) == task.id))
+
+
+def _domain_name(session: Session, task: Task) -> str:
+    return session.get_one(Domain, task.domain_id).name if task.domain_id else ""

@@ -123,6 +123,16 @@ def upgrade() -> None:
     )
     op.create_index("ix_decision_campaign_id_worker_id", "decision", ["campaign_id", "worker_id"])
     op.create_table(
+        "domainsetup",
+        sa.Column("campaign_id", sa.Integer(), nullable=False),
+        sa.Column("subjects", sa.String(), nullable=False),
+        sa.Column("glossary", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaign.id"], name="fk_domainsetup_campaign_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("campaign_id", name="pk_domainsetup"),
+    )
+    op.create_table(
         "job",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
@@ -267,6 +277,27 @@ def upgrade() -> None:
     )
     op.create_index("ix_choice_campaign_id_task_id", "choice", ["campaign_id", "task_id"])
     op.create_index("ix_choice_task_id", "choice", ["task_id"])
+    op.create_table(
+        "detection",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("campaign_id", sa.Integer(), nullable=False),
+        sa.Column("vector", sa.JSON(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("has_evidence", sa.Boolean(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaign.id"], name="fk_detection_campaign_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["task.id"], name="fk_detection_task_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", name="pk_detection"),
+    )
+    op.create_index(
+        "ix_detection_campaign_id_has_evidence_confidence",
+        "detection",
+        ["campaign_id", "has_evidence", "confidence"],
+    )
     op.create_table(
         "flag",
         sa.Column("id", sa.Integer(), nullable=False),

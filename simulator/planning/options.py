@@ -37,4 +37,5 @@ class Option:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Option":
         design = data["design"] | {"overlap": Overlap(**data["design"]["overlap"])}
-        return cls(**data | {"design": Design(**design)})
+        values: dict[str, Any] = data | {"design": Design(**design)}
+        return cls(**values)

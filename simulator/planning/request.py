@@ -85,7 +85,8 @@ class PlanRequest:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "PlanRequest":
-        return cls(**data | {"crowd": Crowd(**data["crowd"])})
+        settings: dict[str, Any] = data | {"crowd": Crowd(**data["crowd"])}
+        return cls(**settings)
 
 
 def _whole(value: object, what: str, least: int, most: int) -> None:

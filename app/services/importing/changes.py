@@ -13,7 +13,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.task_rows import BadRows, TaskRow
 from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
-from crowdsift.app.models import Answer, Campaign, Choice, Gold, Revision, Task
+from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task
 from crowdsift.app.models.base import name_key
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names
@@ -105,6 +105,8 @@ class _Stored:
         for task in session.exec(select(Task).where(Task.within(campaign))):
             self.by_name[task.name] = self.by_fingerprint[task.fingerprint] = task
         self._domains = domain_names(session)
+        detected = select(Detection.task_id).where(Detection.campaign_id == campaign.id)
+        self._detected = set(session.exec(detected))
         self._texts = choice_texts(session, campaign.id)
         gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
         self._gold = dict(session.exec(gold).all())
@@ -117,7 +119,8 @@ class _Stored:
         """Blank gold, explanation and domain cells leave alone what the owner may have set."""
         own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
         gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
-        domain = self._domains[task.domain_id] if task.domain_id else ""
+        given = None if task.id in self._detected else task.domain_id
+        domain = self._domains[given] if given else ""
         # A row known by its content is as it was imported; a difference is the owner's fix.
         same_choices = row.choices == own_choices
         differs = {

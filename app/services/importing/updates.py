@@ -7,7 +7,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.models import Answer, Choice, Gold, Revision, Task
 from crowdsift.app.services import gold
 from crowdsift.app.services.choices import choices_of, own_choices
-from crowdsift.app.services.domains import domain_named
+from crowdsift.app.services.domains import give_domain
 from crowdsift.app.services.importing.changes import Update
 
 
@@ -20,7 +20,7 @@ def apply_update(session: Session, change: Update, media: str | None) -> None:
     if "explanation" in change.parts:
         task.explanation = row.explanation
     if "domain" in change.parts and row.domain:
-        task.domain_id = domain_named(session, row.domain).id
+        give_domain(session, task, row.domain)
     task.extra = task.extra | row.extra
     if "choices" in change.parts:
         _replace_choices(session, task, change)

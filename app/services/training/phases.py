@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.selection.estimate import Estimate
@@ -81,6 +81,13 @@ class Registrar:
                 self.session.delete(lease)
                 if model is not None:
                     model.release(lease)
+
+    def follow_new_domains(self) -> None:
+        """Spreads what training showed over the domains that the learning tasks have now."""
+        trained = select(Record.worker_id, func.sum(Record.correct), func.sum(Record.total))
+        trained = trained.where(Record.campaign_id == self.campaign.id, Record.from_training)
+        for worker, correct, total in self.session.exec(trained.group_by("worker_id")).all():
+            self._record_training(worker, Estimate(correct / total, 0, 1, None, weight=total))
 
     def _record_training(self, worker_id: int, estimate: Estimate) -> None:
         """Makes the estimate their starting quality, in the domains that they trained in."""

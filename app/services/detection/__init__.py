@@ -1,0 +1,1 @@
+"""Detecting each task's domains from its text."""

@@ -1,0 +1,125 @@
+"""Runs detection as a background job, and stores the vectors."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+
+from sqlalchemy import bindparam, delete, insert, update
+from sqlmodel import Session, col, select
+
+from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject, parse_subjects
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.problems import listed
+from crowdsift.app.instance import Instance
+from crowdsift.app.models import Detection, Domain, DomainSetup, Job, JobState, Task
+from crowdsift.app.models.base import name_key
+from crowdsift.app.processes import in_other_process
+from crowdsift.app.services import background, campaigns, gold
+from crowdsift.app.services.background import Outcome, Progress
+from crowdsift.app.services.detection.reading import Finding, read_texts
+from crowdsift.app.services.domains import domain_named
+from crowdsift.app.services.importing.writing import CHUNK, PAUSE_SECONDS
+from crowdsift.app.services.names import checked_name, checked_text
+from crowdsift.app.services.training.phases import Registrar
+
+KIND = "detection"
+READING_SHARE = 0.9
+
+_IS_GIVEN = col(Task.domain_id).is_not(None) & col(Detection.task_id).is_(None)
+
+
+def start(
+    instance: Instance, campaign_id: int, typed: str, glossary: list[GlossaryEntry] | None
+) -> Job:
+    """A `glossary` of None keeps the stored one."""
+    typed = checked_text(typed, "the list of domains")
+    try:
+        subjects = parse_subjects(typed)
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    keys = {name_key(checked_name(subject.name, "a domain’s name")) for subject in subjects}
+    if glossary and not any(name_key(entry.domain) in keys for entry in glossary):
+        named = listed(sorted({entry.domain for entry in glossary}))
+        raise UserError(f"The glossary names none of your domains, only {named}.")
+    latest = background.latest(instance, KIND, campaign_id)
+    if latest and latest.state == JobState.RUNNING:
+        raise UserError("Detection is running already.")
+    with instance.db.write() as session:
+        setup = session.get(DomainSetup, campaign_id) or DomainSetup(campaign_id=campaign_id)
+        setup.subjects = typed
+        if glossary is not None:
+            setup.glossary = [asdict(entry) for entry in glossary]
+        session.add(setup)
+    entries = [GlossaryEntry(**entry) for entry in setup.glossary]
+    work = partial(_detect, instance, campaign_id, subjects, entries)
+    return background.start(instance, KIND, "Detecting domains", work, campaign_id)
+
+
+def _detect(
+    instance: Instance,
+    campaign_id: int,
+    subjects: list[Subject],
+    glossary: list[GlossaryEntry],
+    progress: Progress,
+) -> Outcome:
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        domains = [domain_named(session, subject.name) for subject in subjects]
+    places = {domain.id: place for place, domain in enumerate(domains)}
+    query = select(Task.id, Task.text, Task.domain_id, _IS_GIVEN).outerjoin(Detection)
+    with instance.db.read() as session:
+        tasks = session.exec(query.where(Task.within(campaign)).order_by(col(Task.position))).all()
+    # A task given a domain that is not on the list is no example of any that is.
+    rows = [row for row in tasks if not row[3] or row[2] in places]
+    given = {at: places[own] for at, (*_, own, is_given) in enumerate(rows) if is_given and own}
+    if len(given) == len(rows):
+        raise UserError("Every task has a domain from your file or set by hand, and those stay.")
+    if not any(text.strip() for _, text, *_ in rows):
+        raise UserError("These tasks have no text to detect domains from.")
+
+    findings, why_no_model = in_other_process(
+        partial(read_texts, [text for _, text, *_ in rows], subjects, given, glossary),
+        lambda share: progress(READING_SHARE * share),
+    )
+    found = [(row[0], finding) for row, finding in zip(rows, findings, strict=True)]
+    try:
+        for start in range(0, len(found), CHUNK):
+            progress(READING_SHARE + (1 - READING_SHARE) * start / len(found))
+            with instance.db.write() as session:
+                _store(session, campaign_id, domains, dict(found[start : start + CHUNK]))
+            time.sleep(PAUSE_SECONDS)
+    finally:
+        with instance.db.write() as session:
+            campaign = campaigns.load(session, campaign_id)
+            Registrar(instance, session, campaign).follow_new_domains()
+            gold.share_out(session, campaign)
+    return Outcome(campaign_id, why_no_model)
+
+
+def _store(
+    session: Session, campaign_id: int, domains: Sequence[Domain], found: dict[int, Finding]
+) -> None:
+    # Asked again here, as the owner may have set some by hand in the meantime.
+    free = select(Task.id).outerjoin(Detection).where(col(Task.id).in_(found), ~_IS_GIVEN)
+    found = {task: found[task] for task in session.exec(free)}
+    if not found:
+        return
+    session.exec(delete(Detection).where(col(Detection.task_id).in_(found)))
+    detections, heaviest = [], []
+    for task, finding in found.items():
+        vector = [(domains[at].id, round(weight, 3)) for at, weight in finding.vector.items()]
+        heaviest.append({"task": task, "domain": vector[0][0]})
+        detections.append(
+            {
+                "task_id": task,
+                "vector": vector,
+                "confidence": vector[0][1],
+                "has_evidence": finding.has_evidence,
+                "terms": [(term, domains[at].name) for term, at in finding.terms],
+            }
+        )
+    connection = session.connection()
+    connection.execute(insert(Detection).values(campaign_id=campaign_id), detections)
+    one_task = update(Task).where(col(Task.id) == bindparam("task"))
+    connection.execute(one_task.values(domain_id=bindparam("domain")), heaviest)
