@@ -1,31 +1,28 @@
 """Link tasks' terms to a lab's glossary and to WordNet, and so to the lab's domains."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from crowdsift.algorithms.arrays import Flags, Floats, softmax
-from crowdsift.algorithms.domains.linking import Linker, Words
-from crowdsift.algorithms.domains.spreading import affinities
-from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject, name_key
-from crowdsift.algorithms.domains.vectors import Entity, domain_vector
-from crowdsift.algorithms.domains.wordnet import load_wordnet
-from crowdsift.algorithms.domains.words import term_key
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, softmax
+from crowdsift.algorithms.domains.glossary import Glossary
+from crowdsift.algorithms.domains.linking import Words
+from crowdsift.algorithms.domains.spreading import affinities, memberships
+from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
+from crowdsift.algorithms.domains.vectors import Sparse, domain_vectors
+from crowdsift.algorithms.domains.wordnet import Form, load_wordnet
 
 MAX_CHARACTERS = 2_000
 MAX_ENTITIES = 20
 TERMS_SHOWN = 5
 
-# A concept belongs to the domains whose affinity stands this far above its usual one, and comes
-# near its highest.
-_LEAST_AFFINITY, _NEAR_HIGHEST = 1.0, 0.8
 # One glossary term outweighs several of WordNet's clearest.
 _GLOSSARY_AFFINITY = 25.0
 _TEMPERATURE = 1.0
-_PROGRESS_EVERY = 500
+_TASKS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -38,26 +35,13 @@ class Linked:
     terms: list[list[tuple[str, int]]]  # (term as written, domain), most telling first
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Meaning:
-    """What one term says about the domains."""
+class _Entities(NamedTuple):
+    """The terms found in some tasks, each once for its task."""
 
-    entity: Entity
-    evidence: Floats  # (domain,)
-    domain: int
-    strength: float
-    from_glossary: bool
-
-    @classmethod
-    def of(
-        cls, priors: Floats, indicators: Flags, affinity: Floats, from_glossary: bool = False
-    ) -> "_Meaning | None":
-        evidence = priors @ affinity
-        domain = int(evidence.argmax())
-        if evidence[domain] <= 0:
-            return None
-        strength = float(evidence[domain] - evidence.mean())
-        return cls(Entity.of(priors, indicators), evidence, domain, strength, from_glossary)
+    task: Ints
+    written: list[str]
+    from_glossary: Flags
+    priors: Sparse  # (entity, concept): the glossary's concepts, then WordNet's
 
 
 def link_tasks(
@@ -69,84 +53,89 @@ def link_tasks(
     """`progress` is called now and then with the share that is done."""
     if not subjects:
         raise ValueError("There are no domains to link the tasks to.")
-    reader = _Reader(subjects, glossary)
+    knowledge = _Knowledge(subjects, glossary)
     vectors, scores = np.zeros((2, len(texts), len(subjects)), np.float32)
     from_glossary = np.zeros(len(texts), bool)
     terms = []
-    for task, text in enumerate(texts):
-        if progress and task % _PROGRESS_EVERY == 0:
-            progress(task / len(texts))
-        found = dict(reader.read(text))
-        telling = sorted(found, key=lambda m: (not m.from_glossary, -m.strength))[:MAX_ENTITIES]
-        vector = domain_vector([meaning.entity for meaning in telling], len(subjects))
-        if (linked := vector.sum()) > 0:
-            vectors[task] = vector / linked
-            evidence = np.sum([meaning.evidence for meaning in telling], axis=0)
-            scores[task] = softmax(evidence / _TEMPERATURE)
-            from_glossary[task] = telling[0].from_glossary
-        shown = [meaning for meaning in telling if meaning.entity.sizes[1:].any()]
-        terms.append([(found[meaning], meaning.domain) for meaning in shown[:TERMS_SHOWN]])
-    if progress:
-        progress(1.0)
+    for start in range(0, len(texts), _TASKS_AT_ONCE):
+        part = slice(start, start + _TASKS_AT_ONCE)
+        linked = knowledge.link(texts[part])
+        vectors[part], scores[part] = linked.vectors, linked.scores
+        from_glossary[part] = linked.from_glossary
+        terms += linked.terms
+        if progress:
+            progress(len(terms) / len(texts))
     return Linked(vectors, scores, from_glossary, terms)
 
 
-class _Reader:
+class _Knowledge:
     def __init__(self, subjects: Sequence[Subject], glossary: Sequence[GlossaryEntry]) -> None:
         self.wordnet = load_wordnet()
-        self.affinity = affinities(subjects)
-        self.domain_count = len(subjects)
-        self.domains = {name_key(subject.name): at for at, subject in enumerate(subjects)}
-        self.entries: dict[str, list[GlossaryEntry]] = defaultdict(list)
-        for entry in glossary:
-            if name_key(entry.domain) in self.domains:
-                self.entries[term_key(entry.term)].append(entry)
-        self.glossary = Linker(self.entries)
-        self.in_wordnet = lru_cache(maxsize=50_000)(self._in_wordnet)
-        self.in_glossary = lru_cache(maxsize=50_000)(self._in_glossary)
+        self.glossary = Glossary(glossary, subjects)
+        affinity, own = affinities(subjects), self.glossary.indicators
+        self.indicators = np.vstack([own, memberships(affinity)])
+        self.affinity = np.vstack([own * np.float32(_GLOSSARY_AFFINITY), affinity])
+        self.has_domain = self.indicators.any(axis=1).astype(np.float32)
 
-    def read(self, text: str) -> Iterator[tuple[_Meaning, str]]:
-        """Glossary terms are found first. WordNet gets the words between them."""
-        words = Words(text[:MAX_CHARACTERS])
+    def link(self, texts: Sequence[str]) -> Linked:
+        entities = self._entities(texts)
+        evidence = entities.priors @ self.affinity
+        linkable = entities.priors @ self.has_domain > 0
+        strength = linkable * (evidence.max(axis=1) - evidence.mean(axis=1))
+        order = np.lexsort((-strength, ~entities.from_glossary, entities.task))
+        order = order[linkable[order]]
+        task = entities.task[order]
+        rank = np.arange(len(task)) - np.searchsorted(task, task)
+
+        kept = order[rank < MAX_ENTITIES]
+        priors = entities.priors[kept]
+        used = np.unique(priors.indices)
+        vectors = domain_vectors(
+            priors[:, used], self.indicators[used], entities.task[kept], len(texts)
+        )
+        linked = vectors.sum(axis=1, keepdims=True)
+        vectors /= np.where(linked > 0, linked, 1)
+
+        totals = np.zeros_like(vectors)
+        np.add.at(totals, entities.task, evidence)
+        scores = softmax(totals / _TEMPERATURE, axis=1) * (linked > 0)
+
+        terms: list[list[tuple[str, int]]] = [[] for _ in texts]
+        shown = order[rank < TERMS_SHOWN]
+        for entity, domain in zip(shown, evidence[shown].argmax(axis=1).tolist(), strict=True):
+            terms[entities.task[entity]].append((entities.written[entity], domain))
+        from_glossary = np.isin(np.arange(len(texts)), task[entities.from_glossary[order]])
+        return Linked(vectors, scores, from_glossary, terms)
+
+    def _entities(self, texts: Sequence[str]) -> _Entities:
+        own: dict[tuple[int, str], str] = {}
+        common: dict[tuple[int, str], str] = {}
+        forms: list[Form] = []
+        for task, text in enumerate(texts):
+            words = Words(text[:MAX_CHARACTERS])
+            for first, last in self._around_glossary(words, task, own):
+                for start, stop, terms in self.wordnet.linker.mentions(words.keys, first, last):
+                    if (task, terms[-1]) not in common:
+                        written = common[task, terms[-1]] = words.written(start, stop)
+                        # A text's first word has a capital whatever it means.
+                        forms.append((terms, written[0].isupper() if start else None))
+        rows = np.array([self.glossary.terms[term] for _, term in own], int)
+        priors = sparse.block_diag([self.glossary.priors[rows], self.wordnet.priors(forms)])
+        return _Entities(
+            task=np.array([task for task, _ in (*own, *common)], int),
+            written=[*own.values(), *common.values()],
+            from_glossary=np.arange(len(own) + len(common)) < len(own),
+            priors=sparse.csr_array(priors),
+        )
+
+    def _around_glossary(
+        self, words: Words, task: int, found: dict[tuple[int, str], str]
+    ) -> Iterator[tuple[int, int]]:
+        """Note the glossary's terms in `found`, and give the stretches that are left for WordNet."""
         done = 0
-        if self.entries:
-            for start, stop, (term,) in self.glossary.mentions(words.keys, 0, len(words.keys)):
-                yield from self._between(words, done, start)
-                if meaning := self.in_glossary(term):
-                    yield meaning, words.written(start, stop)
+        if self.glossary.terms:
+            for start, stop, terms in self.glossary.linker.mentions(words.keys, 0, len(words.keys)):
+                found.setdefault((task, terms[0]), words.written(start, stop))
+                yield done, start
                 done = stop
-        yield from self._between(words, done, len(words.keys))
-
-    def _between(self, words: Words, first: int, last: int) -> Iterator[tuple[_Meaning, str]]:
-        for start, stop, terms in self.wordnet.linker.mentions(words.keys, first, last):
-            written = words.written(start, stop)
-            if meaning := self.in_wordnet(terms, written[0].isupper() if start else None):
-                yield meaning, written
-
-    def _in_wordnet(self, terms: tuple[str, ...], capital: bool | None) -> _Meaning | None:
-        concepts, priors = self.wordnet.senses(terms, capital)
-        affinity = self.affinity[concepts]
-        lead = affinity - affinity.mean(axis=1, keepdims=True)
-        least = np.maximum(_NEAR_HIGHEST * lead.max(axis=1, keepdims=True), _LEAST_AFFINITY)
-        return _Meaning.of(priors, lead >= least, affinity)
-
-    def _in_glossary(self, term: str) -> _Meaning | None:
-        concepts: dict[tuple[str, str], list[GlossaryEntry]] = defaultdict(list)
-        for entry in self.entries[term]:
-            concepts[entry.concept_key].append(entry)
-        # The last row is a concept of no domain, which takes the probability that is left over.
-        indicators = np.zeros((len(concepts) + 1, self.domain_count), bool)
-        given = []
-        for row, entries in enumerate(concepts.values()):
-            indicators[row, [self.domains[name_key(entry.domain)] for entry in entries]] = True
-            given.append(next((e.prior for e in entries if e.prior is not None), None))
-        priors = _completed(given)
-        return _Meaning.of(priors, indicators, _GLOSSARY_AFFINITY * indicators, from_glossary=True)
-
-
-def _completed(given: list[float | None]) -> Floats:
-    """Concepts without a prior share what the others leave. If there are none, it comes last."""
-    left = max(0.0, 1 - sum(prior or 0 for prior in given))
-    missing = given.count(None)
-    priors = np.array([left / missing if p is None else p for p in given] + [0 if missing else left])
-    return priors / float(priors.sum())
+        yield done, len(words.keys)

@@ -1,31 +1,22 @@
 """Find the terms of a vocabulary in a text, longest first."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import TypeAlias
 
-from crowdsift.algorithms.domains.words import (
-    STOP_WORDS,
-    WORD,
-    fold,
-    infinitives,
-    singulars,
-)
+from crowdsift.algorithms.domains.words import STOP_WORDS, WORD, fold, infinitives, singulars
+
+# Where it starts and stops, and the terms that it may be a form of: "glasses" and "glass".
+Mention: TypeAlias = tuple[int, int, tuple[str, ...]]
 
 
 class Words:
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.matches = list(WORD.finditer(text))
-        self.keys = [fold(match[0]) for match in self.matches]
+        self._gaps_and_words = WORD.split(text)
+        self.keys = list(map(str.lower if text.isascii() else fold, self._gaps_and_words[1::2]))
 
     def written(self, start: int, stop: int) -> str:
-        return self.text[self.matches[start].start() : self.matches[stop - 1].end()]
-
-
-class Mention(NamedTuple):
-    start: int
-    stop: int
-    terms: tuple[str, ...]  # what the words may be a form of: "leaves" is "leaf" or "leave"
+        return "".join(self._gaps_and_words[2 * start + 1 : 2 * stop])
 
 
 class Linker:
@@ -33,6 +24,7 @@ class Linker:
 
     def __init__(self, terms: Collection[str]) -> None:
         self.terms = terms
+        self._remembered = lru_cache(maxsize=50_000)(self.terms_of)
         self.beginnings: set[str] = set()
         for term in terms:
             while (term := term.rpartition(" ")[0]) and term not in self.beginnings:
@@ -47,14 +39,16 @@ class Linker:
         """Mentions among `keys[start:stop]`, from left to right, none overlapping."""
         found = []
         while start < stop:
-            phrases = [keys[start]]
-            while phrases[-1] in self.beginnings and start + len(phrases) < stop:
-                phrases.append(f"{phrases[-1]} {keys[start + len(phrases)]}")
-            while phrases and not (terms := self.terms_of(phrases[-1])):
-                phrases.pop()
-            if phrases:
-                found.append(Mention(start, start + len(phrases), terms))
-            start += len(phrases) or 1
+            phrase, end, longest = keys[start], start + 1, None
+            while True:
+                if terms := self._remembered(phrase):
+                    longest = (start, end, terms)
+                if end == stop or phrase not in self.beginnings:
+                    break
+                phrase, end = f"{phrase} {keys[end]}", end + 1
+            if longest:
+                found.append(longest)
+            start = longest[1] if longest else start + 1
         return found
 
 

@@ -8,16 +8,21 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
+from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from crowdsift.algorithms.arrays import Flags, Floats, Ints
 from crowdsift.algorithms.domains.linking import EnglishLinker
+from crowdsift.algorithms.domains.vectors import Sparse
 
 TABLE_NAME = "wordnet.npz"
-MAX_SENSES = 20
-# How much less likely a sense is when its capital letter disagrees with the text's.
-_NAME_IN_LOWER_CASE, _WORD_IN_CAPITALS = 0.1, 0.3
+
+# The terms that some words may stand for, and whether they have a capital (None: cannot tell).
+Form: TypeAlias = tuple[tuple[str, ...], bool | None]
+# What that makes of the prior of a common word, and of a name.
+_BY_CASE = {None: (1.0, 1.0), True: (0.3, 1.0), False: (1.0, 0.1)}
 
 
 class Relation(IntEnum):
@@ -45,16 +50,21 @@ class WordNet:
     target: Ints  # (relation,)
     relation: Ints  # (relation,)
 
-    def senses(self, terms: Sequence[str], capital: bool | None = None) -> tuple[Ints, Floats]:
-        """The likeliest concepts of the terms, and their priors."""
-        rows = [self.terms[term] for term in terms]
-        at = np.concatenate([np.arange(*self.first_sense[row : row + 2]) for row in rows])
-        weight = self.frequency[at]
-        if capital is not None:
-            mismatch = _WORD_IN_CAPITALS if capital else _NAME_IN_LOWER_CASE
-            weight = weight * np.where(self.is_name[at] == capital, 1, mismatch)
-        kept = np.argsort(-weight, kind="stable")[:MAX_SENSES]
-        return self.concept[at[kept]], weight[kept] / weight[kept].sum()
+    def priors(self, forms: Sequence[Form], not_a_noun: float = 1.0) -> Sparse:
+        """(form, concept): how likely each form is to mean each concept."""
+        term = np.array([self.terms[term] for terms, _ in forms for term in terms], int)
+        first, counts = self.first_sense[term], self.first_sense[term + 1] - self.first_sense[term]
+        sense = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        form = np.repeat(np.arange(len(forms)), [len(terms) for terms, _ in forms]).repeat(counts)
+
+        by_case = np.array([_BY_CASE[capital] for _, capital in forms]).reshape(-1, 2)
+        weight = self.frequency[sense] * by_case[form, self.is_name[sense].astype(int)]
+        weight *= np.where(self.is_noun[self.concept[sense]], 1, not_a_noun)
+        weight /= np.bincount(form, weight)[form]
+        return sparse.csr_array(
+            (weight.astype(np.float32), (form, self.concept[sense])),
+            shape=(len(forms), len(self.is_noun)),
+        )
 
 
 def frequency(count: Floats, rank: Floats) -> Floats:

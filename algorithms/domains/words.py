@@ -10,7 +10,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 # Signs are words too: they keep "C++" apart from "C", and a term from running over a comma.
 WORD = re.compile(
-    rf"[^\W_{_UNSPACED}]+(?:[{_MARKS}]+[^\W_{_UNSPACED}]*)*|[^\s_\-‐‑–][\u3099\u309a]?"
+    rf"([^\W_{_UNSPACED}]+(?:[{_MARKS}]+[^\W_{_UNSPACED}]*)*|[^\s_\-‐‑–][\u3099\u309a]?)"
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 
