@@ -110,13 +110,15 @@ def _store(
     for task, finding in found.items():
         vector = [(domains[at].id, round(weight, 3)) for at, weight in finding.vector.items()]
         heaviest.append({"task": task, "domain": vector[0][0]})
+        # A term that points to a domain which the task did not get explains nothing.
+        terms = [(term, domains[at].name) for term, at in finding.terms if at in finding.vector]
         detections.append(
             {
                 "task_id": task,
                 "vector": vector,
                 "confidence": vector[0][1],
                 "has_evidence": finding.has_evidence,
-                "terms": [(term, domains[at].name) for term, at in finding.terms],
+                "terms": terms,
             }
         )
     connection = session.connection()
