@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from crowdsift.algorithms.arrays import Floats
-from crowdsift.algorithms.domains.detection import Embed
+from crowdsift.algorithms.domains.meaning import Embed
 from crowdsift.app.errors import UserError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

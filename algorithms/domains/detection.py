@@ -1,20 +1,21 @@
 """Each task's mix of domains, from the knowledge base, a sentence model and given examples."""
 
 import re
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
-from crowdsift.algorithms.arrays import Flags, Floats, softmax
+from crowdsift.algorithms.arrays import Flags, Floats
 from crowdsift.algorithms.domains.knowledge import MAX_CHARACTERS, link_tasks
+from crowdsift.algorithms.domains.meaning import Embed, embed_all, embed_subjects, mixes_by_meaning
+from crowdsift.algorithms.domains.shared_words import mixes_by_words
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
 
-Embed: TypeAlias = Callable[[Sequence[str]], Floats]
-
 MOST_KEPT, LEAST_WEIGHT = 3, 0.05
-_WORD = re.compile("[A-Za-z]{2}")
+_ENGLISH_LETTERS = re.compile("[A-Za-z]{2}")
+_LINKING_SHARE = 0.1  # of the time, when the model runs too
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,43 @@ def detect(
     embed: Embed | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Detected:
-    linked = link_tasks(texts, subjects, glossary, progress)
-    vectors = linked.scores.astype(float)
-    if embed and (read := [at for at, text in enumerate(texts) if _WORD.search(text)]):
-        points = embed([texts[at][:MAX_CHARACTERS] for at in read])
-        anchors = embed([f"This is about {subject.name}." for subject in subjects])
-        points, anchors = (a / np.linalg.norm(a, axis=1, keepdims=True) for a in (points, anchors))
-        vectors[read] = softmax((points @ anchors.T + 0.1 * linked.vectors[read]) / 0.07, axis=1)
-    vectors[linked.from_glossary] = linked.scores[linked.from_glossary]
-    vectors[list(given)] = np.eye(len(subjects))[list(given.values())]
+    """`given` maps tasks to domains, both by position. `progress` hears the share that is done."""
+    report = progress or (lambda _: None)
+    # Each text once, in a shuffled order that does not depend on the tasks' own.
+    distinct = sorted({text[:MAX_CHARACTERS] for text in texts}, key=_shuffled)
+    places = {text: place for place, text in enumerate(distinct)}
+    place_of = np.array([places[text[:MAX_CHARACTERS]] for text in texts], int)
+    split = _LINKING_SHARE if embed else 1.0
+    linked = link_tasks(distinct, subjects, glossary, lambda share: report(split * share))
+
+    known = np.eye(len(subjects))[list(given.values())]
+    examples = np.zeros(linked.scores.shape)
+    np.add.at(examples, place_of[list(given)], known)
+    by_glossary = linked.from_glossary & ~examples.any(axis=1)
+    examples[by_glossary] = linked.scores[by_glossary]
+    examples = _shares(examples)
+
+    mixes = mixes_by_words(distinct, linked.scores, examples)
+    if embed and (read := [at for at, x in enumerate(distinct) if _ENGLISH_LETTERS.search(x)]):
+        points = embed_all(
+            [distinct[at] for at in read], embed, lambda share: report(split + (1 - split) * share)
+        )
+        names = embed_subjects(subjects, embed)
+        mixes[read] = mixes_by_meaning(points, names, linked.scores[read], examples[read])
+    mixes[linked.from_glossary] = linked.scores[linked.from_glossary]
+
+    vectors = mixes[place_of]
+    vectors[list(given)] = known
     has_evidence = vectors.any(axis=1)
-    vectors[~has_evidence] = vectors[has_evidence].mean(0) if has_evidence.any() else 1
-    return Detected(vectors / vectors.sum(axis=1, keepdims=True), has_evidence, linked.terms)
+    vectors[~has_evidence] = vectors[has_evidence].mean(axis=0) if has_evidence.any() else 1
+    report(1.0)
+    return Detected(_shares(vectors), has_evidence, [linked.terms[at] for at in place_of])
+
+
+def _shuffled(text: str) -> tuple[int, str]:
+    return zlib.crc32(text.encode(errors="replace")), text
+
+
+def _shares(rows: Floats) -> Floats:
+    totals = rows.sum(axis=1, keepdims=True)
+    return rows / np.where(totals > 0, totals, 1)

@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 
 from crowdsift.app.cli.aggregate import aggregate
 from crowdsift.app.cli.campaign import campaign
+from crowdsift.app.cli.domains import domains
 from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.plan import plan
@@ -25,7 +26,8 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[serve, campaign, export, aggregate, plan, experiment, reset_password]
+    cls=Commands,
+    commands=[serve, campaign, export, aggregate, domains, plan, experiment, reset_password],
 )
 @click.version_option(package_name="crowdsift")
 def main() -> None:
