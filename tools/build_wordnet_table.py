@@ -114,7 +114,10 @@ def pointer_links(synsets: dict[Address, Synset]) -> set[Link]:
 
 
 def definition_links(
-    synsets: Iterable[Synset], senses: dict[str, list[Sense]], linker: EnglishLinker, known: set[Link]
+    synsets: Iterable[Synset],
+    senses: dict[str, list[Sense]],
+    linker: EnglishLinker,
+    known: set[Link],
 ) -> set[Link]:
     """Link each concept to those that its definition names: Mozart to composer, bat to baseball.
 

@@ -14,14 +14,14 @@ from crowdsift.algorithms.domains.spreading import affinities, memberships
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
 from crowdsift.algorithms.domains.vectors import Sparse, domain_vectors
 from crowdsift.algorithms.domains.wordnet import Form, load_wordnet
+from crowdsift.algorithms.domains.words import STOP_WORDS, term_key
 
 MAX_CHARACTERS = 2_000
 MAX_ENTITIES = 20
 TERMS_SHOWN = 5
 
-# One glossary term outweighs several of WordNet's clearest.
-_GLOSSARY_AFFINITY = 25.0
-_TEMPERATURE = 1.0
+# About what a keyword that WordNet knows has for its own domain.
+_KEYWORD_AFFINITY = 6.0
 _TASKS_AT_ONCE = 1_000
 
 
@@ -41,7 +41,7 @@ class _Entities(NamedTuple):
     task: Ints
     written: list[str]
     from_glossary: Flags
-    priors: Sparse  # (entity, concept): the glossary's concepts, then WordNet's
+    priors: Sparse  # (entity, concept): the lab's concepts, then WordNet's
 
 
 def link_tasks(
@@ -71,41 +71,51 @@ def link_tasks(
 class _Knowledge:
     def __init__(self, subjects: Sequence[Subject], glossary: Sequence[GlossaryEntry]) -> None:
         self.wordnet = load_wordnet()
-        self.glossary = Glossary(glossary, subjects)
-        affinity, own = affinities(subjects), self.glossary.indicators
+        self.in_glossary = Glossary(glossary, subjects).terms
+        self.own = Glossary([*glossary, *self._unknown_keywords(subjects)], subjects)
+        affinity, own = affinities(subjects), self.own.indicators
         self.indicators = np.vstack([own, memberships(affinity)])
-        self.affinity = np.vstack([own * np.float32(_GLOSSARY_AFFINITY), affinity])
+        self.affinity = np.vstack([own * np.float32(_KEYWORD_AFFINITY), affinity])
         self.has_domain = self.indicators.any(axis=1).astype(np.float32)
 
     def link(self, texts: Sequence[str]) -> Linked:
         entities = self._entities(texts)
         evidence = entities.priors @ self.affinity
-        linkable = entities.priors @ self.has_domain > 0
-        strength = linkable * (evidence.max(axis=1) - evidence.mean(axis=1))
+        strength = evidence.max(axis=1) - evidence.mean(axis=1)
         order = np.lexsort((-strength, ~entities.from_glossary, entities.task))
-        order = order[linkable[order]]
+        order = order[(entities.priors @ self.has_domain)[order] > 0]
         task = entities.task[order]
         rank = np.arange(len(task)) - np.searchsorted(task, task)
 
         kept = order[rank < MAX_ENTITIES]
-        priors = entities.priors[kept]
-        used = np.unique(priors.indices)
-        vectors = domain_vectors(
-            priors[:, used], self.indicators[used], entities.task[kept], len(texts)
-        )
-        linked = vectors.sum(axis=1, keepdims=True)
-        vectors /= np.where(linked > 0, linked, 1)
-
+        decided = self._vectors(entities, kept[entities.from_glossary[kept]], len(texts))
+        vectors = _shares(self._vectors(entities, kept[~entities.from_glossary[kept]], len(texts)))
         totals = np.zeros_like(vectors)
-        np.add.at(totals, entities.task, evidence)
-        scores = softmax(totals / _TEMPERATURE, axis=1) * (linked > 0)
+        np.add.at(totals, entities.task, evidence * ~entities.from_glossary[:, None])
+        scores = softmax(totals, axis=1) * vectors.any(axis=1, keepdims=True)
 
         terms: list[list[tuple[str, int]]] = [[] for _ in texts]
         shown = order[rank < TERMS_SHOWN]
         for entity, domain in zip(shown, evidence[shown].argmax(axis=1).tolist(), strict=True):
             terms[entities.task[entity]].append((entities.written[entity], domain))
-        from_glossary = np.isin(np.arange(len(texts)), task[entities.from_glossary[order]])
-        return Linked(vectors, scores, from_glossary, terms)
+        # The other terms count only as far as the glossary's may have no domain.
+        left = np.maximum(1 - decided.sum(axis=1, keepdims=True), 0)
+        vectors, scores = _shares(decided + left * vectors), _shares(decided + left * scores)
+        return Linked(vectors, scores, np.asarray(decided.any(axis=1)), terms)
+
+    def _vectors(self, entities: _Entities, chosen: Ints, tasks: int) -> Floats:
+        priors = entities.priors[chosen]
+        used = np.unique(priors.indices)
+        return domain_vectors(priors[:, used], self.indicators[used], entities.task[chosen], tasks)
+
+    def _unknown_keywords(self, subjects: Sequence[Subject]) -> Iterator[GlossaryEntry]:
+        """No walk can start at these names and keywords, so they are matched as written."""
+        for subject in subjects:
+            for phrase in (subject.name, *subject.keywords):
+                key = term_key(phrase)
+                known = key in self.in_glossary or self.wordnet.linker.terms_of(key)
+                if not known and not STOP_WORDS.issuperset(key.split()):
+                    yield GlossaryEntry(phrase, subject.name)
 
     def _entities(self, texts: Sequence[str]) -> _Entities:
         own: dict[tuple[int, str], str] = {}
@@ -113,29 +123,35 @@ class _Knowledge:
         forms: list[Form] = []
         for task, text in enumerate(texts):
             words = Words(text[:MAX_CHARACTERS])
-            for first, last in self._around_glossary(words, task, own):
+            for first, last in self._around_own_terms(words, task, own):
                 for start, stop, terms in self.wordnet.linker.mentions(words.keys, first, last):
                     if (task, terms[-1]) not in common:
                         written = common[task, terms[-1]] = words.written(start, stop)
                         # A text's first word has a capital whatever it means.
                         forms.append((terms, written[0].isupper() if start else None))
-        rows = np.array([self.glossary.terms[term] for _, term in own], int)
-        priors = sparse.block_diag([self.glossary.priors[rows], self.wordnet.priors(forms)])
+        rows = np.array([self.own.terms[term] for _, term in own], int)
+        listed = [term in self.in_glossary for _, term in own]
+        priors = sparse.block_diag([self.own.priors[rows], self.wordnet.priors(forms)])
         return _Entities(
             task=np.array([task for task, _ in (*own, *common)], int),
             written=[*own.values(), *common.values()],
-            from_glossary=np.arange(len(own) + len(common)) < len(own),
+            from_glossary=np.array(listed + [False] * len(common), bool),
             priors=sparse.csr_array(priors),
         )
 
-    def _around_glossary(
+    def _around_own_terms(
         self, words: Words, task: int, found: dict[tuple[int, str], str]
     ) -> Iterator[tuple[int, int]]:
-        """Note the glossary's terms in `found`, and give the stretches that are left for WordNet."""
+        """Note the lab's terms in `found`, and give the stretches that are left for WordNet."""
         done = 0
-        if self.glossary.terms:
-            for start, stop, terms in self.glossary.linker.mentions(words.keys, 0, len(words.keys)):
+        if self.own.terms:
+            for start, stop, terms in self.own.linker.mentions(words.keys, 0, len(words.keys)):
                 found.setdefault((task, terms[0]), words.written(start, stop))
                 yield done, start
                 done = stop
         yield done, len(words.keys)
+
+
+def _shares(weights: Floats) -> Floats:
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)

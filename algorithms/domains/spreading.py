@@ -1,7 +1,7 @@
 """Tie WordNet's concepts to any named domains, by spreading from the names along relations.
 
-A short random walk starts at the senses of a domain's name and keywords. A concept is near the
-domain if that walk visits it more often than a walk from anywhere does.
+A short random walk starts at the senses of a domain's name and keywords, or at any kind of them.
+A concept is near the domain if that walk visits it more often than a walk from anywhere does.
 """
 
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from crowdsift.algorithms.domains.vectors import Sparse
 from crowdsift.algorithms.domains.wordnet import Relation, load_wordnet
 
 _STEPS = 7
+_DEEPEST_KIND = 18
 _STRENGTH = {Relation.TOPIC: 2.0, Relation.SAME_ROOT: 2.0, Relation.SIMILAR: 0.5}
 # "Marketing" as a domain is the trade, and hardly ever a form of the verb.
 _NOT_A_NOUN = 0.1
@@ -35,7 +36,10 @@ def affinities(subjects: Sequence[Subject]) -> Floats:
         seeds = _seeds([subject.name, *subject.keywords])
         if not subject.keywords:
             seeds += _seeds([k for k in _preset_keywords(subject) if _is_new(k, named)])
-        here[:, domain] = seeds / degree
+        here[:, domain] = seeds
+    # No short walk gets from "animal" down to "sparrow", so half of the walks start further down.
+    kinds, family_degree = _taxonomy()
+    here = here / degree[:, None] + _passed_on(kinds, here / family_degree[:, None])
     visits = here.copy()
     for _ in range(_STEPS):
         here = walk @ here
@@ -49,6 +53,15 @@ def memberships(affinity: Floats) -> Flags:
     lead = affinity - affinity.mean(axis=1, keepdims=True)
     least = np.maximum(_NEAR_HIGHEST * lead.max(axis=1, keepdims=True), _LEAST_LEAD)
     return np.greater_equal(lead, least)
+
+
+def _passed_on(links: Sparse, values: Floats) -> Floats:
+    """Each concept's value, plus those of all that it is linked to, however indirectly."""
+    total = values.copy()
+    for _ in range(_DEEPEST_KIND):
+        values = links @ values
+        total += values
+    return total
 
 
 def _preset_keywords(subject: Subject) -> tuple[str, ...]:
@@ -89,6 +102,17 @@ def _senses(phrases: Sequence[str]) -> Sparse:
         for _, _, terms in wordnet.linker.mentions(keys, 0, len(keys))
     ]
     return wordnet.priors(forms, not_a_noun=_NOT_A_NOUN)
+
+
+@cache
+def _taxonomy() -> tuple[Sparse, Floats]:
+    """(kind, what it is a kind of), and the total degree of each concept and all its kinds."""
+    wordnet, (walk, degree) = load_wordnet(), _graph()
+    at = np.isin(wordnet.relation, [Relation.KIND_OF, Relation.INSTANCE_OF])
+    kinds = sparse.csr_array(
+        (np.ones(at.sum(), np.float32), (wordnet.source[at], wordnet.target[at])), shape=walk.shape
+    )
+    return kinds, _passed_on(sparse.csr_array(kinds.T), degree)
 
 
 @cache

@@ -47,7 +47,7 @@ def domain_vectors(priors: Sparse, indicators: Flags, task_of: Ints, tasks: int)
 
 
 def _inverse_denominators(chances: Floats) -> Floats:
-    """The mean of 1 / denominator, given that an entity adds x to it. Both are (x, entity, task)."""
+    """The mean of 1 / denominator, if an entity adds x to it. Both are (x, entity, task)."""
     sizes, entities, tasks = chances.shape
     possible = [np.flatnonzero(chances[:, i].any(axis=1)) for i in range(entities)]
 

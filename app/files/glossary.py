@@ -31,11 +31,12 @@ def read_glossary(table: Table) -> list[GlossaryEntry]:
         raise UserError(f"{table.name} has a header but no terms under it.")
     if len(table.rows) > MAX_ENTRIES:
         raise UserError(f"{table.name} has more than the {MAX_ENTRIES:,} rows of a glossary.")
+    in_percent = places["prior"] is not None and "%" in table.columns[places["prior"]]
     entries, problems = [], []
     first_priors: dict[tuple[str, ...], tuple[float, Row]] = {}
     for row in table.rows:
         try:
-            entry = _entry(row, places)
+            entry = _entry(row, places, in_percent)
         except UserError as error:
             problems.append(f"{table.place(row)}: {error}")
             continue
@@ -64,7 +65,7 @@ def _place(table: Table, part: str) -> int | None:
     return None
 
 
-def _entry(row: Row, places: dict[str, int | None]) -> GlossaryEntry:
+def _entry(row: Row, places: dict[str, int | None], in_percent: bool) -> GlossaryEntry:
     if row.problem:
         raise UserError(row.problem)
     cells = {part: "" if at is None else row.cells[at].strip() for part, at in places.items()}
@@ -74,14 +75,15 @@ def _entry(row: Row, places: dict[str, int | None]) -> GlossaryEntry:
         check_length(f"{part} cell", cell, MAX_NAME_LENGTH)
     if not term_key(cells["term"]):
         raise UserError(f"The term {quoted(cells['term'])} holds no word.")
-    return GlossaryEntry(cells["term"], cells["domain"], cells["concept"], _prior(cells["prior"]))
+    prior = _prior(cells["prior"], in_percent)
+    return GlossaryEntry(cells["term"], cells["domain"], cells["concept"], prior)
 
 
-def _prior(cell: str) -> float | None:
+def _prior(cell: str, in_percent: bool) -> float | None:
     if not cell:
         return None
     if match := _PRIOR.fullmatch(cell):
-        prior = float(match[1].replace(",", ".")) / (100 if match[2] else 1)
+        prior = float(match[1].replace(",", ".")) / (100 if match[2] or in_percent else 1)
         if prior <= 1:
             return prior
     raise UserError(f"The prior {quoted(cell)} is not from 0 to 1, or 0% to 100%.")
