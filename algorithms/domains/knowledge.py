@@ -76,7 +76,7 @@ class _Knowledge:
         affinity, own = affinities(subjects), self.own.indicators
         self.indicators = np.vstack([own, memberships(affinity)])
         self.affinity = np.vstack([own * np.float32(_KEYWORD_AFFINITY), affinity])
-        self.has_domain = self.indicators.any(axis=1).astype(np.float32)
+        self.has_domain = np.asarray(self.indicators.any(axis=1), np.float32)
 
     def link(self, texts: Sequence[str]) -> Linked:
         entities = self._entities(texts)
@@ -94,13 +94,15 @@ class _Knowledge:
         np.add.at(totals, entities.task, evidence * ~entities.from_glossary[:, None])
         scores = softmax(totals, axis=1) * vectors.any(axis=1, keepdims=True)
 
+        # The other terms count only as far as the glossary's may have no domain.
+        left = (1 - decided.sum(axis=1, keepdims=True)).round(9)
+        vectors, scores = _shares(decided + left * vectors), _shares(decided + left * scores)
+
         terms: list[list[tuple[str, int]]] = [[] for _ in texts]
-        shown = order[rank < TERMS_SHOWN]
+        counted = entities.from_glossary[order] | (left[task, 0] > 0)
+        shown = order[counted & (rank < TERMS_SHOWN)]
         for entity, domain in zip(shown, evidence[shown].argmax(axis=1).tolist(), strict=True):
             terms[entities.task[entity]].append((entities.written[entity], domain))
-        # The other terms count only as far as the glossary's may have no domain.
-        left = np.maximum(1 - decided.sum(axis=1, keepdims=True), 0)
-        vectors, scores = _shares(decided + left * vectors), _shares(decided + left * scores)
         return Linked(vectors, scores, np.asarray(decided.any(axis=1)), terms)
 
     def _vectors(self, entities: _Entities, chosen: Ints, tasks: int) -> Floats:

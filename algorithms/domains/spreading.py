@@ -30,7 +30,7 @@ _LEAST_LEAD, _NEAR_HIGHEST = 0.4, 0.8
 def affinities(subjects: Sequence[Subject]) -> Floats:
     """(concept, domain): ln(1 + visits / visits by chance). Zeros for a name that is unknown."""
     walk, degree = _graph()
-    here = np.zeros((len(degree), len(subjects)), np.float32)
+    here: Floats = np.zeros((len(degree), len(subjects)), np.float32)
     named = {concept for subject in subjects for concept in _main_concepts(subject.name)}
     for domain, subject in enumerate(subjects):
         seeds = _seeds([subject.name, *subject.keywords])
@@ -50,9 +50,9 @@ def affinities(subjects: Sequence[Subject]) -> Floats:
 
 def memberships(affinity: Floats) -> Flags:
     """The paper's indicator vectors."""
-    lead = affinity - affinity.mean(axis=1, keepdims=True)
-    least = np.maximum(_NEAR_HIGHEST * lead.max(axis=1, keepdims=True), _LEAST_LEAD)
-    return np.greater_equal(lead, least)
+    lead: Floats = affinity - affinity.mean(axis=1, keepdims=True)
+    least: Floats = np.maximum(_NEAR_HIGHEST * lead.max(axis=1, keepdims=True), _LEAST_LEAD)
+    return lead >= least
 
 
 def _passed_on(links: Sparse, values: Floats) -> Floats:

@@ -51,7 +51,7 @@ def test_the_papers_domains():
 
 
 def test_the_longest_term_is_linked_and_shown_as_written():
-    assert link_tasks(["Two Hot-Dogs"], EVERYDAY).terms == [[("Hot-Dogs", 2)]]
+    assert link_tasks(["Two Sponge-Cakes"], EVERYDAY).terms == [[("Sponge-Cakes", 2)]]
 
 
 def test_no_evidence_gives_zeros():
@@ -94,7 +94,7 @@ def test_a_glossary_term_outranks_wordnet_and_keywords():
     linked = link_tasks(texts, subjects, glossary)
     assert linked.scores[:2].tolist() == linked.vectors[:2].tolist() == [[0, 1], [0, 1]]
     assert linked.from_glossary.tolist() == [True, True, False]
-    assert linked.terms[0][0] == ("Sparrows", 1)
+    assert linked.terms[0] == [("Sparrows", 1)]
 
 
 @pytest.mark.parametrize(
