@@ -15,21 +15,18 @@ def main() -> None:
     data = read_set("opentdb10")
     runs = [detect(data.texts, data.subjects, embed=embed) for embed in (None, model())]
     texts_of = [np.flatnonzero(data.truth == domain) for domain in range(len(data.subjects))]
-    print_header(
-        "Method", "No domains", "Detected, no model", "Detected", "True domains", "Recovered"
-    )
-    for method in ("auto", "docs"):
-        scores = []
-        for seed in range(SEEDS):
-            crowd = specialists(tasks=len(data.texts), domains=len(texts_of), seed=seed)
-            true, rng = crowd.domains or {}, np.random.default_rng(seed)
-            # Each simulated task takes the text of a question from its domain.
-            text = {task: int(rng.choice(texts_of[next(iter(mix))])) for task, mix in true.items()}
-            detected = [{task: run.sparse(at) for task, at in text.items()} for run in runs]
-            results = (aggregate(crowd.answers, method, domains=x) for x in (None, *detected, true))
-            scores.append([crowd.accuracy(result.labels) for result in results])
-        none, _, found, best = means = np.mean(scores, axis=0)
-        print_row(method, *means, f"{(found - none) / (best - none):.0%}")
+    scores = []
+    for seed in range(SEEDS):
+        crowd = specialists(tasks=len(data.texts), domains=len(texts_of), seed=seed)
+        true, rng = crowd.domains or {}, np.random.default_rng(seed)
+        # Each simulated task takes the text of a question from its domain.
+        text = {task: int(rng.choice(texts_of[next(iter(mix))])) for task, mix in true.items()}
+        detected = [{task: run.sparse(at) for task, at in text.items()} for run in runs]
+        results = (aggregate(crowd.answers, domains=known) for known in (None, *detected, true))
+        scores.append([crowd.accuracy(result.labels) for result in results])
+    none, _, found, best = means = np.mean(scores, axis=0)
+    print_header("No domains", "Detected, no model", "Detected", "True domains", "Recovered")
+    print_row(*means, f"{(found - none) / (best - none):.0%}")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def detect(
     linked = link_tasks(distinct, subjects, glossary, lambda share: report(split * share))
 
     known = np.eye(len(subjects))[list(given.values())]
-    examples = np.zeros(linked.scores.shape)
+    examples: Floats = np.zeros(linked.scores.shape)
     np.add.at(examples, place_of[list(given)], known)
     by_glossary = linked.from_glossary & ~examples.any(axis=1)
     examples[by_glossary] = linked.scores[by_glossary]
