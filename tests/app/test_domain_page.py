@@ -34,11 +34,14 @@ def domains(campaign):
 
 def test_given_domains_win_and_a_missing_model_is_mentioned(lab, without_model):
     campaign = lab.campaign(TASKS)
-    glossary = (io.BytesIO("Term;Domain\r\nflorp;music\r\n".encode("utf-16")), "words.csv")
+    glossary = (
+        io.BytesIO("Term;Domain\r\nflorp;music\r\nharp;Musik\r\n".encode("utf-16")),
+        "words.csv",
+    )
 
     page = detect(campaign, glossary=glossary)
 
-    assert "The model is not installed." in page.text
+    assert "The model is not installed." in page.text and "“Musik” were not used" in page.text
     assert "1 of those gave no clue" in page.text and "florp ” suggests Music" in page.text
     found = domains(campaign)
     assert [found[task] for task in "abcef"] == ["Animals", "Music", "Music", "Music", "Law"]

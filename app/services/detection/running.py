@@ -94,7 +94,16 @@ def _detect(
             campaign = campaigns.load(session, campaign_id)
             Registrar(instance, session, campaign).follow_new_domains()
             gold.share_out(session, campaign)
-    return Outcome(campaign_id, why_no_model)
+    notes = (why_no_model, _passed_over(glossary, subjects))
+    return Outcome(campaign_id, " ".join(filter(None, notes)))
+
+
+def _passed_over(glossary: list[GlossaryEntry], subjects: list[Subject]) -> str:
+    keys = {name_key(subject.name) for subject in subjects}
+    others = sorted({entry.domain for entry in glossary if name_key(entry.domain) not in keys})
+    if not others:
+        return ""
+    return f"The glossary’s terms for {listed(others)} were not used: that is not on your list."
 
 
 def _store(
