@@ -13,7 +13,8 @@ from crowdsift.algorithms.domains.meaning import Embed, embed_all, embed_subject
 from crowdsift.algorithms.domains.shared_words import mixes_by_words
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
 
-MOST_KEPT, LEAST_WEIGHT = 3, 0.05
+MOST_KEPT = 3
+LEAST_RATIO = 0.1  # a domain lighter than this, beside the heaviest, is ruled out
 _ENGLISH_LETTERS = re.compile("[A-Za-z]{2}")
 _LINKING_SHARE = 0.1  # of the time, when the model runs too
 
@@ -27,8 +28,8 @@ class Detected:
     def sparse(self, task: int) -> dict[int, float]:
         """The task's few weighty domains, heaviest first, adding up to 1."""
         vector = self.vectors[task]
-        first, *others = np.argsort(-vector, kind="stable")[:MOST_KEPT].tolist()
-        kept = [first, *(domain for domain in others if vector[domain] >= LEAST_WEIGHT)]
+        top = np.argsort(-vector, kind="stable")[:MOST_KEPT].tolist()
+        kept = [domain for domain in top if vector[domain] >= LEAST_RATIO * vector[top[0]]]
         total = sum(float(vector[domain]) for domain in kept)
         return {domain: float(vector[domain]) / total for domain in kept}
 
@@ -71,8 +72,15 @@ def detect(
     vectors[list(given)] = known
     has_evidence = vectors.any(axis=1)
     vectors[~has_evidence] = vectors[has_evidence].mean(axis=0) if has_evidence.any() else 1
+    vectors = _shares(vectors)
+    # A term that points to a domain which was ruled out explains nothing.
+    possible = vectors >= LEAST_RATIO * vectors.max(axis=1, keepdims=True)
+    terms = [
+        [term for term in linked.terms[at] if possible[task, term[1]]]
+        for task, at in enumerate(place_of)
+    ]
     report(1.0)
-    return Detected(_shares(vectors), has_evidence, [linked.terms[at] for at in place_of])
+    return Detected(vectors, has_evidence, terms)
 
 
 def _shuffled(text: str) -> tuple[int, str]:

@@ -23,14 +23,15 @@ def mixes_by_words(texts: Sequence[str], knowledge: Floats, examples: Floats) ->
     about which they say nothing.
     """
     uses = _word_uses(texts)
-    is_example, is_linked = examples.any(axis=1), knowledge.any(axis=1)
+    is_example = examples.sum(axis=1, keepdims=True) > 0
+    is_linked = knowledge.sum(axis=1, keepdims=True) > 0
     has_evidence = is_linked | (uses @ (uses.T @ is_example.astype(float)) > 0)
     start = _KNOWLEDGE_POWER * np.log(knowledge + 1e-3)
     mixes = knowledge.astype(float)
     for _ in range(_ROUNDS):
-        members = np.where(is_example[:, None], _EXAMPLE_WEIGHT * examples, _GUESS_WEIGHT * mixes)
-        mixes = softmax(start + _GAIN * _votes(uses, members), axis=1) * has_evidence[:, None]
-    return np.where(is_example[:, None], examples, mixes)
+        members = np.where(is_example, _EXAMPLE_WEIGHT * examples, _GUESS_WEIGHT * mixes)
+        mixes = softmax(start + _GAIN * _votes(uses, members), axis=1) * has_evidence
+    return np.where(is_example, examples, mixes)
 
 
 def _votes(uses: sparse.csr_array, members: Floats) -> Floats:

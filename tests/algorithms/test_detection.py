@@ -102,3 +102,14 @@ def test_order_changes_nothing_and_progress_only_rises(model):
 def test_sparse_keeps_the_weighty_domains():
     found = Detected(np.array([[0.24, 0.04, 0.72]]), np.array([True]), [[]])
     assert list(found.sparse(0).items()) == [(2, pytest.approx(0.75)), (0, pytest.approx(0.25))]
+
+
+def test_terms_that_point_to_a_domain_ruled_out_are_dropped():
+    texts = ["tennis piano"]
+    assert sorted(detect(texts, SUBJECTS).terms[0]) == [("piano", 1), ("tennis", 0)]
+    assert detect(texts, SUBJECTS, given={0: 1}).terms == [[("piano", 1)]]
+
+
+def test_a_flat_mix_does_not_become_a_sure_one():
+    found = Detected(np.array([[0.08] + [0.04] * 23]), np.array([True]), [[]])
+    assert found.sparse(0)[0] == pytest.approx(0.5)
