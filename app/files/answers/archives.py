@@ -1,0 +1,36 @@
+"""The tables in a file of answers, which may be a zip with a file for each annotator."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.bundles import zip_files
+from crowdsift.app.files.media_types import suffix_of
+from crowdsift.app.files.problems import check_size
+from crowdsift.app.files.tables import TABLE_SUFFIXES, Table, read_table, read_table_file
+from crowdsift.app.limits import MAX_TABLE_BYTES
+
+
+def answer_tables(data: bytes, name: str, sheet: str | None = None) -> list[Table]:
+    if suffix_of(name) != ".zip":
+        return [read_table(data, name, sheet)]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "the upload.zip")
+        path.write_bytes(data)
+        return answer_tables_at(path, sheet)
+
+
+def answer_tables_at(path: Path, sheet: str | None = None) -> list[Table]:
+    if suffix_of(path.name) != ".zip":
+        return [read_table_file(path, sheet)]
+    with ExitStack() as opened:
+        files = sorted(zip_files(path, opened), key=lambda file: file.name)
+        # Beside a table, a .txt file is a read-me; alone it is Excel's "Unicode text".
+        wanted = [file for file in files if file.suffix in TABLE_SUFFIXES]
+        wanted = wanted or [file for file in files if file.suffix == ".txt"]
+        if not wanted:
+            raise UserError(f"There is no table (CSV, TSV, xlsx, JSON, JSON Lines) in {path.name}.")
+        size = sum(file.size for file in wanted)
+        check_size(f"Unpacked, {path.name}", size, MAX_TABLE_BYTES)
+        return [read_table(file.read(), file.name, sheet) for file in wanted]
