@@ -1,12 +1,13 @@
 """The names that people usually give their columns, most telling first."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 
 def plain(name: str) -> str:
     """`Worker ID`, `worker_id` and `WorkerId` are one name."""
-    return re.sub(r"[\W_]+", "", name).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def _names(spaced: str) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from crowdsift.app.limits import MAX_TABLE_BYTES
 SEPARATORS = ",\t;|"
 # Never present in text, so a file of one column keeps the commas in its sentences.
 NO_SEPARATOR = "\0"
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 csv.field_size_limit(MAX_TABLE_BYTES)
 
@@ -24,7 +24,7 @@ def delimited_rows(text: str, name: str) -> Iterator[Row]:
     if hint:
         text = text[hint.end() :]
     top = text[:200_000]
-    separator = hint[1] if hint and hint[1] in SEPARATORS else _sniff(top)
+    separator = hint[1] if hint else _sniff(top)
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,
@@ -48,7 +48,7 @@ def delimited_rows(text: str, name: str) -> Iterator[Row]:
 def _from_header(text: str, separator: str) -> tuple[int, list[Row]]:
     """The number of title rows, and the first rows from the header on, under this separator."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    rows = list(islice((Row(0, cells) for cells in reader if not is_blank(cells)), 50))
+    rows = list(islice((Row(0, cells) for cells in reader if not is_blank(cells)), 80))
     titles = header_index(rows)
     return titles, rows[titles:]
 

@@ -3,7 +3,8 @@
 import re
 
 # Leading apostrophes are guarded too, or a cell that began with one would lose it on return.
-_FORMULA = re.compile(r"['\s]*[=+\-@]")
+# Excel in East Asia takes the full-width signs for the plain ones.
+_FORMULA = re.compile(r"['\s]*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 

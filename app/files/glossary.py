@@ -1,12 +1,11 @@
 """Glossary files: a lab's own terms, and the domain that each belongs to."""
 
-import re
-
 from crowdsift.algorithms.domains.subjects import GlossaryEntry
 from crowdsift.algorithms.domains.words import term_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.problems import BadRows, check_length, listed, quoted
+from crowdsift.app.files.problems import check_length, listed, quoted
+from crowdsift.app.files.shares import named_as_percent, read_share
 from crowdsift.app.files.tables import Row, Table
 from crowdsift.app.limits import MAX_NAME_LENGTH
 
@@ -21,7 +20,6 @@ _COLUMN_NAMES = {
     "prior": ("prior", "priorprobability", "probability", "prob", "p", "weight"),
 }
 _REQUIRED = ("term", "domain")
-_PRIOR = re.compile(r"\+?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
 
 
 def read_glossary(table: Table) -> list[GlossaryEntry]:
@@ -31,27 +29,23 @@ def read_glossary(table: Table) -> list[GlossaryEntry]:
         raise UserError(f"{table.name} has a header but no terms under it.")
     if len(table.rows) > MAX_ENTRIES:
         raise UserError(f"{table.name} has more than the {MAX_ENTRIES:,} rows of a glossary.")
-    in_percent = places["prior"] is not None and "%" in table.columns[places["prior"]]
-    entries, problems = [], []
+    at = places["prior"]
+    in_percent = at is not None and named_as_percent(table, table.columns[at])
     first_priors: dict[tuple[str, ...], tuple[float, Row]] = {}
-    for row in table.rows:
-        try:
-            entry = _entry(row, places, in_percent)
-        except UserError as error:
-            problems.append(f"{table.place(row)}: {error}")
-            continue
-        entries.append(entry)
+
+    def parse(row: Row) -> GlossaryEntry:
+        entry = _entry(row, places, in_percent)
         if entry.prior is not None:
             meaning = (term_key(entry.term), *entry.concept_key)
             prior, first = first_priors.setdefault(meaning, (entry.prior, row))
             if abs(prior - entry.prior) > 1e-9:
-                problems.append(
-                    f"{table.place(row)}: This meaning of {quoted(entry.term)} has another prior "
+                raise UserError(
+                    f"This meaning of {quoted(entry.term)} has another prior "
                     f"in {table.place(first).lower()}."
                 )
-    if problems:
-        raise BadRows(table.name, problems)
-    return entries
+        return entry
+
+    return table.parse_rows(parse)
 
 
 def _place(table: Table, part: str) -> int | None:
@@ -66,8 +60,6 @@ def _place(table: Table, part: str) -> int | None:
 
 
 def _entry(row: Row, places: dict[str, int | None], in_percent: bool) -> GlossaryEntry:
-    if row.problem:
-        raise UserError(row.problem)
     cells = {part: "" if at is None else row.cells[at].strip() for part, at in places.items()}
     for part, cell in cells.items():
         if not cell and part in _REQUIRED:
@@ -82,8 +74,8 @@ def _entry(row: Row, places: dict[str, int | None], in_percent: bool) -> Glossar
 def _prior(cell: str, in_percent: bool) -> float | None:
     if not cell:
         return None
-    if match := _PRIOR.fullmatch(cell):
-        prior = float(match[1].replace(",", ".")) / (100 if match[2] or in_percent else 1)
+    if share := read_share(cell):
+        prior = share.number / (100 if share.has_sign or in_percent else 1)
         if prior <= 1:
             return prior
     raise UserError(f"The prior {quoted(cell)} is not from 0 to 1, or 0% to 100%.")

@@ -1,13 +1,14 @@
 """History files: how accurate each worker was in each domain, and over how many tasks."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
 from typing import NamedTuple
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.choices import usual_spellings
-from crowdsift.app.files.problems import BadRows, check_length, listed, quoted
+from crowdsift.app.files.choices import loosely, usual_spellings
+from crowdsift.app.files.problems import check_length, listed, quoted
+from crowdsift.app.files.shares import named_as_percent, read_share
 from crowdsift.app.files.tables import Row, Table, read_table
 from crowdsift.app.limits import MAX_NAME_LENGTH
 
@@ -19,7 +20,6 @@ _COLUMN_NAMES = {
     "accuracy": ("accuracy", "accuracypercent", "accuracypct", "percentcorrect", "acc", "score"),
     "tasks": ("tasks", "ntasks", "numtasks", "numberoftasks", "taskcount", "total", "count", "n"),
 }
-_ACCURACY = re.compile(r"\+?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(%?)")
 _WHOLE = re.compile(r"\+?(\d+)(?:[.,]0+)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?=(?:(?!\1)[.,]0+)?$)")
 _MOST_TASKS = 1_000_000_000
@@ -39,15 +39,7 @@ def read_history(data: bytes, name: str) -> list[HistoryRow]:
     parser = _RowParser(table)
     if not table.rows:
         raise UserError(f"{name} has a header but no history under it.")
-    history, problems = [], []
-    for row in table.rows:
-        try:
-            history.append(parser.parse(row))
-        except UserError as error:
-            problems.append(f"{table.place(row)}: {error}")
-    if problems:
-        raise BadRows(name, problems)
-    return history
+    return table.parse_rows(parser.parse)
 
 
 class _RowParser:
@@ -57,29 +49,28 @@ class _RowParser:
         self.places = [table.index(column) for column in columns.values()]
         self.domains = usual_spellings(table.values(columns["domain"]))
         accuracies = table.values(columns["accuracy"])
-        self.in_percent = _in_percent(columns["accuracy"], accuracies)
+        self.in_percent = _in_percent(table, columns["accuracy"])
         self.decimal_marks = {mark for mark in ".," if any(mark in cell for cell in accuracies)}
         self.first_rows: dict[tuple[str, str], Row] = {}
 
     def parse(self, row: Row) -> HistoryRow:
-        if row.problem:
-            raise UserError(row.problem)
         cells = [row.cells[at].strip() for at in self.places]
         for part, cell in zip(_COLUMN_NAMES, cells, strict=True):
             if not cell:
                 raise UserError(f"The {part} cell is blank.")
             check_length(f"{part} cell", cell, MAX_NAME_LENGTH)
         worker, domain = cells[0], self.domains[cells[1]]
-        if (first := self.first_rows.setdefault((worker, domain), row)) is not row:
+        person = loosely(unicodedata.normalize("NFKC", worker))
+        if (first := self.first_rows.setdefault((person, domain), row)) is not row:
             place = self.table.place(first).lower()
             raise UserError(f"{quoted(worker)} in {quoted(domain)} is repeated from {place}.")
         accuracy, total = self._accuracy(cells[2]), self._tasks(cells[3])
         return HistoryRow(row.line, worker, domain, accuracy * total, float(total))
 
     def _accuracy(self, cell: str) -> float:
-        if not (match := _ACCURACY.fullmatch(cell)):
+        if not (share := read_share(cell)):
             raise UserError(f"The accuracy {quoted(cell)} is not from 0 to 1, or 0% to 100%.")
-        value, has_sign = _number(match), bool(match[2])
+        value, has_sign = share
         if value > 100:
             raise UserError(f"The accuracy {quoted(cell)} is above 100%.")
         if not has_sign and value and (value > 1) != self.in_percent:
@@ -125,12 +116,9 @@ def _column(table: Table, part: str) -> str:
     return found[0]
 
 
-def _number(match: re.Match[str]) -> float:
-    return float(match[1].replace(",", "."))
-
-
-def _in_percent(column: str, cells: Sequence[str]) -> bool:
+def _in_percent(table: Table, column: str) -> bool:
     """The majority decides, so that one slip is reported instead of rescaling the rest."""
-    matches = filter(None, map(_ACCURACY.fullmatch, cells))
-    votes = [bool(match[2]) or _number(match) > 1 for match in matches if _number(match)]
-    return bool(re.search("%|percent|pct", column.casefold())) or 2 * sum(votes) > len(votes)
+    shares = filter(None, map(read_share, table.values(column)))
+    # In a workbook only text has a sign, and it says nothing of the numbers beside it.
+    votes = [n > 1 or signed for n, signed in shares if n and not (signed and table.sheet)]
+    return named_as_percent(table, column) or 2 * sum(votes) > len(votes)

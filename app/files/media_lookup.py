@@ -9,6 +9,8 @@ from crowdsift.app.files.media_types import UNSHOWABLE_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.sources import MediaFile
 
+_LONGEST_PATH = 1024
+
 
 class MediaLookup:
     def __init__(self, files: Iterable[MediaFile]) -> None:
@@ -19,6 +21,8 @@ class MediaLookup:
                 self._by_ending[ending[: -len(file.suffix)]].append(file)
 
     def matches(self, cell: str) -> list[MediaFile]:
+        if len(cell) > _LONGEST_PATH:
+            return []
         name = clean_name(cell)
         for ending in _endings(name):
             files = self._by_ending.get(ending, [])

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.limits import MEGABYTE
+from crowdsift.app.limits import MAX_COLUMNS, MAX_ROWS, MEGABYTE
 
 SHOWN = 10
+# Blank cells take no room in a file but do in memory, so the file's size is no bound on them.
+MAX_CELLS = 50_000_000
 
 
 class BadRows(UserError):
@@ -31,6 +33,17 @@ def listed(values: Sequence[str]) -> str:
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise UserError(f"{name} is larger than the limit of {limit // MEGABYTE:,} MB.")
+
+
+def check_extent(name: str, rows: int, columns: int) -> None:
+    """`rows` counts the header too."""
+    if rows > MAX_ROWS + 1:
+        raise UserError(f"{name} has more than {MAX_ROWS:,} rows. Split it into several files.")
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise UserError(
+            f"{name} has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            "Delete the columns that are not needed, and anything outside the table."
+        )
 
 
 def check_length(what: str, value: str, limit: int) -> None:

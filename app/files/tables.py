@@ -1,27 +1,30 @@
 """Any table file as named columns and rows of strings, with nothing retyped."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-
-from bs4 import UnicodeDammit
+from typing import TypeVar
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.bundles import zip_files
 from crowdsift.app.files.delimited import delimited_rows
 from crowdsift.app.files.json_records import json_rows
 from crowdsift.app.files.media_types import suffix_of
-from crowdsift.app.files.problems import check_size, listed, quoted
-from crowdsift.app.files.rows import Row, header_index, is_blank
-from crowdsift.app.files.workbooks import SeveralSheets, is_workbook, read_sheet
-from crowdsift.app.limits import MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES
+from crowdsift.app.files.plain_text import text_of
+from crowdsift.app.files.problems import BadRows, check_extent, check_size, listed, quoted
+from crowdsift.app.files.rows import Row, filled, header_index, is_blank
+from crowdsift.app.files.workbooks import ZIP_START, SeveralSheets, is_workbook, read_sheet
+from crowdsift.app.limits import MAX_TABLE_BYTES
 
 __all__ = ["TABLE_SUFFIXES", "Row", "SeveralSheets", "Table", "read_table", "read_table_file"]
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"} | JSON_SUFFIXES
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_TOTALS = re.compile(r"((grand )?totals?|sum|average|mean):?(\s+[-+]?\d[\d.,]*%?)+", re.IGNORECASE)
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,22 @@ class Table:
     def place(self, row: Row) -> str:
         return f"{self.unit} {row.line}"
 
+    def parse_rows(self, parse: Callable[[Row], Parsed]) -> list[Parsed]:
+        """What each row means, or BadRows naming every row that is damaged or refused."""
+        parsed, problems = [], []
+        for row in self.rows:
+            try:
+                if row.problem:
+                    raise UserError(row.problem)
+                parsed.append(parse(row))
+            except UserError as error:
+                lone = self.unit == "Line" and filled(row.cells) == 1 < len(row.cells)
+                hint = " If this row is a note, delete it." if lone else ""
+                problems.append(f"{self.place(row)}: {error}{hint}")
+        if problems:
+            raise BadRows(self.name, problems)
+        return parsed
+
 
 def read_table_file(path: Path, sheet: str | None = None) -> Table:
     try:
@@ -65,33 +84,57 @@ def read_table_file(path: Path, sheet: str | None = None) -> Table:
 
 def read_table(data: bytes, name: str, sheet: str | None = None) -> Table:
     check_size(name, len(data), MAX_TABLE_BYTES)
+    if data.startswith(ZIP_START) and not is_workbook(data):
+        data, name = _only_table(data, name)
     if is_workbook(data):
         found = read_sheet(data, name, sheet)
-        rows = _within_limits(found.rows, name)
-        return Table(name, *_under_header(rows[header_index(rows) :]), found.among, found.name)
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(
-            f"{name} is not a table of text: line {line} holds a null character. "
-            "Save it as “CSV UTF-8” or xlsx."
-        )
+        rows = _table_proper(_within_limits(found.rows, name))
+        return Table(name, *_under_header(rows), found.among, found.name)
+    text = text_of(data, name)
     if suffix_of(name) in JSON_SUFFIXES or _JSON_START.match(text):
         rows, unit = json_rows(text, name)
         return Table(name, *_under_header(_within_limits(rows, name)), unit=unit)
-    rows = _within_limits(delimited_rows(text, name), name)
-    return Table(name, *_under_header(rows[header_index(rows) :]))
+    rows = _table_proper(_within_limits(delimited_rows(text, name), name))
+    return Table(name, *_under_header(rows))
+
+
+def _only_table(data: bytes, name: str) -> tuple[bytes, str]:
+    with ExitStack() as opened:
+        files = list(zip_files(Path(name), opened, data))
+        found = [file for file in files if file.suffix in TABLE_SUFFIXES]
+        if len(found) != 1:
+            raise UserError(
+                f"{name} is neither a workbook nor a zip of one table. "
+                "Give the table itself, as CSV or xlsx."
+            )
+        check_size(found[0].name, found[0].size, MAX_TABLE_BYTES)
+        return found[0].read(), found[0].name
 
 
 def _within_limits(found: Iterable[Row], name: str) -> list[Row]:
-    rows = list(islice(found, MAX_ROWS + 2))
+    rows, width = [], 0
+    for row in found:
+        rows.append(row)
+        width = max(width, len(row.cells))
+        check_extent(name, len(rows), width)
     if not rows:
         raise UserError(f"{name} is empty.")
-    if len(rows) > MAX_ROWS + 1:
-        raise UserError(f"{name} has more than {MAX_ROWS:,} rows. Split it into several files.")
-    if max(len(row.cells) for row in rows) > MAX_COLUMNS:
-        raise UserError(f"{name} has more than {MAX_COLUMNS:,} columns.")
     return rows
+
+
+def _table_proper(rows: list[Row]) -> list[Row]:
+    """Without the titles, and without the header's repeats where files were joined."""
+    header, *body = rows[header_index(rows) :]
+    if filled(header.cells) > 1:
+        repeats = (header.cells, ["\ufeff" + header.cells[0], *header.cells[1:]])
+        body = [row for row in body if row.cells not in repeats]
+        if (
+            body
+            and filled(last := body[-1].cells) > 1
+            and _TOTALS.fullmatch(" ".join(last).strip())
+        ):
+            body[-1].problem = "This looks like a row of totals. Delete it, or move it up if not."
+    return [header, *body]
 
 
 def _under_header(rows: list[Row]) -> tuple[list[str], list[Row]]:

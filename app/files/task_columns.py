@@ -6,15 +6,21 @@ from dataclasses import dataclass, replace
 from itertools import count, islice, takewhile
 from string import ascii_lowercase, digits
 
+from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.column_names import named, plain
 from crowdsift.app.files.media_lookup import MediaLookup
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
+from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.rows import usual_names
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
 
 SAMPLE = 200
 MOST_GUESSED_DOMAINS = 60
+# What a campaign's labels export says about each task. None of it is part of the task.
+_RESULTS = ("label", "confidence", "answers", "status")
+_SENTENCE = re.compile(r"(\S+\s+){5}|.*\s\w+[.!?]$|.*。$")
 _CHOICE_COLUMN = re.compile(r"(?:(choice|option|answer|opt|ans|op)([a-z]|[0-9]+)|([a-z]))")
 
 
@@ -43,6 +49,14 @@ def choice_mark(column: str) -> str | None:
 
 def guess_columns(source: TaskSource) -> TaskColumns:
     table = source.table
+    if is_labels_export(table):
+        return TaskColumns(
+            id="task",
+            text=("text",),
+            media="media" if _sample(table, "media") else None,
+            choices=("choices",) if "choices" in table.columns else (),
+            domain="domain",
+        )
     text = [c for c in table.columns if plain(c).rstrip(digits) in names.TEXT]
     media = _media_column(source, has_text=bool(text))
     guess = TaskColumns(
@@ -58,6 +72,33 @@ def guess_columns(source: TaskSource) -> TaskColumns:
     if not text and not media and free:
         text = [max(free, key=lambda column: sum(map(len, _sample(table, column))))]
     return replace(guess, text=tuple(text))
+
+
+def is_labels_export(table: Table) -> bool:
+    return {"task", *_RESULTS, "domain", "text", "media"} <= set(table.columns)
+
+
+def kept_columns(table: Table, columns: TaskColumns) -> dict[str, str]:
+    """The columns that stay with a task as they are, and the name under which each does."""
+    unused = [column for column in table.columns if column not in columns.used()]
+    if not is_labels_export(table):
+        return {column: column for column in unused}
+    ours = {"task", *_RESULTS, "domain", "text", "media", "choices", "simulated"}
+    # The export calls a lab's own “status” column “input status”.
+    originals = {column: column.removeprefix("input ") for column in unused if column not in ours}
+    return {
+        column: name if name.casefold() in ours else column for column, name in originals.items()
+    }
+
+
+def check_has_header(table: Table, text_columns: tuple[str, ...]) -> None:
+    """Otherwise the first task of a file with no header would be lost without a word."""
+    for column in () if usual_names(table.columns) else text_columns:
+        if _SENTENCE.match(column):
+            raise UserError(
+                f"{table.name} starts with {quoted(column)}, which looks like a task and not a "
+                "column's name. Start with a row of names, and call that column “text”."
+            )
 
 
 def _sample(table: Table, column: str) -> list[str]:

@@ -15,7 +15,12 @@ from crowdsift.app.files.media_lookup import MediaLookup
 from crowdsift.app.files.problems import BadRows, check_length, check_size, listed, quoted
 from crowdsift.app.files.sources import MediaFile, TaskSource, natural_order
 from crowdsift.app.files.tables import Row, Table
-from crowdsift.app.files.task_columns import TaskColumns, choice_mark
+from crowdsift.app.files.task_columns import (
+    TaskColumns,
+    check_has_header,
+    choice_mark,
+    kept_columns,
+)
 from crowdsift.app.limits import (
     MAX_CHOICES,
     MAX_MEDIA_BYTES,
@@ -48,16 +53,7 @@ def parse_tasks(
     """All the tasks, or BadRows naming every row that is wrong."""
     table = source.table
     _check_table(table, columns, shared_choices)
-    parser = _RowParser(source, columns, shared_choices)
-    tasks, problems = [], []
-    for row in table.rows:
-        try:
-            tasks.append(parser.parse(row))
-        except UserError as error:
-            problems.append(f"{table.place(row)}: {error}")
-    if problems:
-        raise BadRows(table.name, problems)
-    return tasks
+    return table.parse_rows(_RowParser(source, columns, shared_choices).parse)
 
 
 def suggest_choices(source: TaskSource, columns: TaskColumns) -> tuple[str, ...]:
@@ -78,6 +74,7 @@ def own_choices(cells: Sequence[str]) -> tuple[str, ...]:
 def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[str]) -> None:
     for column in columns.used():
         table.index(column)
+    check_has_header(table, columns.text)
     if not table.rows:
         raise UserError(f"{table.name} has a header but no tasks under it.")
     if len(table.rows) > MAX_TASKS:
@@ -98,14 +95,12 @@ class _RowParser:
         self.columns = columns
         self.shared = shared
         self.media = MediaLookup(source.media.values())
-        self.extra = [column for column in self.table.columns if column not in columns.used()]
+        self.extra = kept_columns(self.table, columns)
         self.domains = usual_spellings(self.table.values(columns.domain) if columns.domain else ())
         self.marked_columns = self._columns_named_by_gold()
         self.first_with_id: dict[str, Row] = {}
 
     def parse(self, row: Row) -> TaskRow:
-        if row.problem:
-            raise UserError(row.problem)
         columns = self.columns
         cells = dict(zip(self.table.columns, row.cells, strict=True))
         task_id = self._id(_name(cells, columns.id, "id"), row)
@@ -128,7 +123,7 @@ class _RowParser:
             gold=self._gold(cells, choices),
             explanation=explanation,
             domain=self.domains[domain] if domain else None,
-            extra={column: cells[column] for column in self.extra},
+            extra={name: cells[column] for column, name in self.extra.items()},
         )
 
     def _id(self, task_id: str | None, row: Row) -> str | None:

@@ -8,7 +8,7 @@ from crowdsift.app.files.choices import usual_spellings
 from crowdsift.app.files.problems import BadRows, listed, quoted
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
-from crowdsift.app.files.task_columns import guess_columns
+from crowdsift.app.files.task_columns import check_has_header, guess_columns
 from crowdsift.app.limits import MAX_TASKS
 
 
@@ -26,6 +26,7 @@ def read_task_texts(table: Table, text_columns: tuple[str, ...] = ()) -> TaskTex
     if len(table.rows) > MAX_TASKS:
         raise UserError(f"{table.name} has {len(table.rows):,} tasks; the limit is {MAX_TASKS:,}.")
     guess = guess_columns(TaskSource(table, {}))
+    check_has_header(table, () if text_columns else guess.text)
     blank = [""] * len(table.rows)
     ids = table.values(guess.id) if guess.id else blank
     _check_rows(table, ids)

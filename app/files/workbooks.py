@@ -2,16 +2,24 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.problems import check_size, listed, quoted
+from crowdsift.app.files.problems import check_extent, check_size, listed, quoted
 from crowdsift.app.files.rows import Row, is_blank
 from crowdsift.app.limits import MAX_TABLE_BYTES
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP_START, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError)
 
 
 class SeveralSheets(UserError):
@@ -19,7 +27,7 @@ class SeveralSheets(UserError):
         self.sheets = sheets
         super().__init__(
             f"{name} has several sheets with data: {listed(sheets)}. "
-            "Choose one, or save it as a file of its own."
+            "Hide or delete the others, or save the one you need as a file of its own."
         )
 
 
@@ -31,12 +39,18 @@ class Sheet:
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+    if not data.startswith(ZIP_START):
+        return data.startswith(_OLD_EXCEL)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as parts:
+            return not {"[Content_Types].xml", "content.xml"}.isdisjoint(parts.namelist())
+    except _DAMAGE:
+        return True  # Reading it will say what is wrong.
 
 
 def read_sheet(data: bytes, name: str, sheet: str | None) -> Sheet:
     try:
-        if data.startswith(_ZIP):
+        if data.startswith(ZIP_START):
             with zipfile.ZipFile(io.BytesIO(data)) as parts:
                 unpacked = sum(part.file_size for part in parts.infolist())
             # The markup around a cell takes several times the room of its text.
@@ -44,14 +58,14 @@ def read_sheet(data: bytes, name: str, sheet: str | None) -> Sheet:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = _sheets_with_data(workbook)
         sheet = _choose(sheets, sheet, name)
-        grid = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        return Sheet(sheet, list(_rows(workbook.get_sheet_by_name(sheet), name)), sheets)
+    except _DAMAGE as error:
+        if "Cell limit" in str(error):
+            raise UserError(f"{name} has a cell far outside its table. Delete it.") from None
         raise UserError(
             f"{name} cannot be opened as a workbook ({error}). If it has a password, remove it; "
             "otherwise save it again as xlsx or CSV."
         ) from None
-    rows = (Row(line, list(map(_as_typed, cells))) for line, cells in enumerate(grid, start=1))
-    return Sheet(sheet, [row for row in rows if not is_blank(row.cells)], sheets)
 
 
 def _sheets_with_data(workbook: CalamineWorkbook) -> list[str]:
@@ -64,9 +78,25 @@ def _sheets_with_data(workbook: CalamineWorkbook) -> list[str]:
     ]
 
 
+def _rows(sheet: CalamineSheet, name: str) -> Iterator[Row]:
+    check_extent(name, sheet.height, sheet.width)
+    # The empty area above and to the left is not asked for: it can be billions of cells.
+    top, left = sheet.start or (0, 0)
+    grid = sheet.to_python()
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        # A cell merged downwards, such as a domain, belongs to each of its rows.
+        if 0 <= first - top < len(grid) and 0 <= column - left < sheet.width:
+            for cells in grid[first - top + 1 : last - top + 1]:
+                cells[column - left] = grid[first - top][column - left]
+    for line, values in enumerate(grid, start=top + 1):
+        if values.count("") < len(values) and not is_blank(typed := list(map(_as_typed, values))):
+            has_null = "\0" in "".join(typed)
+            yield Row(line, typed, "A cell holds a null character." if has_null else None)
+
+
 def _choose(sheets: list[str], wanted: str | None, name: str) -> str:
     if not sheets:
-        raise UserError(f"{name} is empty.")
+        raise UserError(f"{name} is empty, or its data is on a hidden sheet.")
     if wanted and wanted not in sheets:
         raise UserError(f"{name} has no sheet {quoted(wanted)}. It has {listed(sheets)}.")
     if not wanted and len(sheets) > 1:

@@ -8,6 +8,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.glossary import read_glossary
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables import read_table
+from crowdsift.app.files.writers import write_table
 
 ENTRIES = [GlossaryEntry("café", "Food", "drink", 0.7), GlossaryEntry("007", "Film")]
 
@@ -71,3 +72,8 @@ def test_every_bad_row_is_named_by_its_line(row, cause):
 def test_an_unusable_file_is_explained(text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+def test_a_workbook_may_store_a_percentage_as_a_fraction():
+    data = write_table(["term", "domain", "Prior (%)"], [["tit", "Birds", 0.6]], "xlsx")
+    assert read_glossary(read_table(data, "terms.xlsx"))[0].prior == 0.6

@@ -3,6 +3,7 @@ import pytest
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.history import HistoryRow, read_history
 from crowdsift.app.files.problems import BadRows
+from crowdsift.app.files.writers import write_table
 
 
 def read(*numbers, header="worker;domain;accuracy;tasks"):
@@ -65,3 +66,15 @@ def test_names_a_missing_column_and_an_empty_table():
         read("8;10", header="worker;domain;correct;tasks")
     with pytest.raises(UserError, match="no history"):
         read()
+
+
+@pytest.mark.parametrize("accuracy", [0.85, 85, "85%"])
+def test_a_workbook_may_store_a_percentage_as_a_fraction(accuracy):
+    rows = [["Ana", "Birds", accuracy, 20]]
+    data = write_table(["worker", "domain", "Accuracy (%)", "tasks"], rows, "xlsx")
+    assert read_history(data, "history.xlsx")[0].correct == pytest.approx(17)
+
+
+def test_two_spellings_of_a_worker_are_a_repeat():
+    with pytest.raises(BadRows, match=r"Line 3.*repeated"):
+        read_history(b"worker,domain,accuracy,tasks\nAna,a,1,5\nANA,a,0,5\n", "history.csv")

@@ -76,3 +76,11 @@ def test_a_damaged_file_in_a_zip_is_named(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"picture", b"pixture"))
     with pytest.raises(UserError, match=r"a\.png is damaged"):
         shown(path)
+
+
+@pytest.mark.parametrize("encoding", ["cp437", "utf-8"])
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(tmp_path, encoding):
+    name = "café.png".encode(encoding)
+    path = zipped(tmp_path / "p.zip", {"x" * len(name): "picture"})
+    path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
+    assert shown(path) == [("café.png", b"picture")]

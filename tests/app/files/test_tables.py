@@ -1,6 +1,8 @@
 import contextlib
+import csv
 import io
 import json
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -8,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files import tables
+from crowdsift.app.files import problems
 from crowdsift.app.files.tables import SeveralSheets, read_table
 
 COLUMNS = ["id", "text", "gold"]
@@ -28,6 +30,14 @@ def workbook(**sheets):
     return output.getvalue()
 
 
+def zipped(files):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return output.getvalue()
+
+
 def cells_of(table):
     return [row.cells for row in table.rows]
 
@@ -41,6 +51,13 @@ SAVED = {
     "semicolons": SEMICOLONS.encode(),
     "sep line": f"sep=;\n{SEMICOLONS}".encode(),
     "title": f"Pilot study, spring\n\n{CLEAN}".encode(),
+    "unusual sep line": f"sep=:\n{SEMICOLONS.replace(';', ':')}".encode(),
+    "doubled line ends": CLEAN.replace("\n", "\r\r\n").encode(),
+    "title as wide as the header": f"Pilot, spring, final, v2\nSubject,Birds\n{CLEAN}".encode(),
+    "long preamble": ("A note\n" * 20 + CLEAN).encode(),
+    "two files joined": CLEAN.replace("\n8", "\n\ufeffid,text,gold\n8").encode("utf-8-sig"),
+    "zipped on a mac": zipped({"a/t.csv": CLEAN, "__MACOSX/a/._t.csv": "x"}),
+    "zipped workbook": zipped({"a\\t.xlsx": workbook(Tasks=[COLUMNS, *CELLS]), "~$t.xlsx": "x"}),
     "padded title": f"Pilot study;;\n;;\n{SEMICOLONS};;\n".encode(),
     "empty column": SEMICOLONS.replace("\n", ";\n").encode(),
     "spaces": 'id, text, gold\n007, "Café, “très” bon", NA\n8, "1,5", -1\n'.encode(),
@@ -107,6 +124,17 @@ def test_one_of_several_sheets_must_be_named():
         (b"[[1, 2]]", "t.json", "Record 1.*object"),
         (b"[" * 100_000, "t.json", "nested"),
         (b"\x89PNG\0\0", "t.csv", "not a table"),
+        (b"%PDF-1.4\n1 0 obj", "t.pdf", "a document"),
+        (b"<html><table><tr><td>id", "t.xls", "a document"),
+        (CLEAN.encode("utf-16-le"), "t.csv", "byte order mark"),
+        ("text\ré\rab\ud83d\r".encode(errors="surrogatepass"), "t.csv", "Line 3.*half an emoji"),
+        ("text\r\n😀\r\nab😀".encode()[:-1], "t.csv", "Line 3.*half an emoji"),
+        ("text\nЁ\n\ud83d!".encode("utf-16", "surrogatepass"), "t.csv", "Line 3.*half an emoji"),
+        ("text\né\n".encode("utf-8-sig") + b"\xe9", "t.csv", "Line 3.*cannot be read"),
+        ("text\ntrès".encode("mac_roman"), "t.csv", "Line 2.*CSV UTF-8"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "t.zip", "zip of one table"),
+        (b"a," * 2001, "t.csv", "2,000 columns"),
+        (b"a," * 1999 + b"\n1" * 26_000, "t.csv", "50,000,000 cells"),
         (SAVED["workbook"][:300], "t.xlsx", "cannot be opened"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -116,8 +144,42 @@ def test_an_unreadable_file_is_refused_with_its_cause(data, name, cause):
         read_table(data, name)
 
 
+def test_a_row_of_totals_is_marked_and_a_term_called_sum_is_not():
+    assert "totals" in read_table(b"task,gold\n1,a\nTotal,1\n", "t.csv").rows[1].problem
+    assert read_table(b"term,domain\nsum,Maths\n", "t.csv").rows[0].problem is None
+
+
+def test_labels_that_are_usual_names_are_not_taken_for_the_header():
+    assert read_table(b"Ana,Ben\nquestion,comment\n", "t.csv").columns == ["Ana", "Ben"]
+
+
+def drawn(draw):
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output) as book:
+        draw(book.add_worksheet())
+    return read_table(output.getvalue(), "t.xlsx")
+
+
+def test_a_cell_merged_downwards_belongs_to_each_row():
+    def draw(sheet):
+        sheet.merge_range("C2:D2", "Birds of the park")
+        sheet.write_column("C3", ["term", "tit", "finch", True])
+        sheet.write("D3", "domain")
+        sheet.merge_range("D4:D5", "Birds")
+
+    table = drawn(draw)
+    assert cells_of(table) == [["tit", "Birds"], ["finch", "Birds"], ["TRUE", ""]]
+    assert table.rows[0].line == 4
+
+
+def test_a_sheet_is_not_filled_out_to_its_far_corner():
+    assert cells_of(drawn(lambda sheet: sheet.write_column("XFD1048575", ["text", "a"]))) == [["a"]]
+    with pytest.raises(UserError, match="far outside"):
+        drawn(lambda sheet: [sheet.write(cell, "a") for cell in ("A1", "XFD1048576")])
+
+
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr(problems, "MAX_ROWS", 2)
     assert len(read_table(b"text\na\nb\n", "t.csv").rows) == 2
     with pytest.raises(UserError, match="more than 2 rows"):
         read_table(b"text\na\nb\nc\n", "t.csv")
@@ -131,3 +193,25 @@ def test_any_bytes_give_a_regular_table_or_a_message(data, name):
     with contextlib.suppress(UserError):
         table = read_table(data, name)
         assert all(len(row.cells) == len(set(table.columns)) for row in table.rows)
+
+
+@given(st.integers(0, len(SAVED["workbook"])), st.binary(max_size=4))
+def test_a_damaged_workbook_gives_its_table_or_a_message(at, damage):
+    data = SAVED["workbook"][:at] + damage + SAVED["workbook"][at + len(damage) :]
+    with contextlib.suppress(UserError):
+        table = read_table(data, "t.xlsx")
+        assert all(len(row.cells) == len(table.columns) for row in table.rows)
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@given(
+    texts=st.lists(st.text(',;\t|"\r\n aé€1'), min_size=1, max_size=5),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    end=st.sampled_from(["\n", "\r", "\r\n", "\r\r\n"]),
+)
+def test_a_table_reads_back_however_it_was_written(separator, texts, encoding, end):
+    rows = [[str(number), text, "x"] for number, text in enumerate(texts)]
+    written = io.StringIO()
+    csv.writer(written, delimiter=separator, lineterminator="\r\n\0").writerows([COLUMNS, *rows])
+    table = read_table(written.getvalue().replace("\r\n\0", end).encode(encoding), "t.csv")
+    assert (table.columns, cells_of(table)) == (COLUMNS, rows)

@@ -107,3 +107,29 @@ def test_the_demo_is_balanced_and_agrees_with_itself():
     gold = [task for task in tasks if task.gold]
     assert list(Counter(task.domain for task in gold).values()) == [4] * 4
     assert all(task.gold == task.extra["reference"] and task.explanation for task in gold)
+
+
+def test_a_labels_export_gives_its_tasks_and_none_of_its_results():
+    (task,) = tasks_of(
+        "task,label,confidence,answers,status,domain,text,media,uid,title,answer,input status\n"
+        "007,yes,0.9,3,done,Films,Good,,u1,A title,no,draft\n",
+        ["yes", "no"],
+    )
+    assert (task.id, task.text, task.gold, task.choices) == ("007", "Good", None, ())
+    assert task.extra == {"uid": "u1", "title": "A title", "answer": "no", "status": "draft"}
+
+
+def test_full_width_column_names_are_recognised():
+    assert guess_columns(source_of("\uff29\uff24,句子\n1,好\n")).id == "\uff29\uff24"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,It broke.\n2,It works.\n", "looks like a task"),
+        ("id,text\n1,Good\n\nSource: our lab\n", "Line 4.*a note"),
+    ],
+)
+def test_a_missing_header_and_a_note_under_the_table_are_named(text, cause):
+    with pytest.raises(UserError, match=cause):
+        tasks_of(text, ["yes", "no"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.tables import read_table
-from crowdsift.app.files.writers import FORMATS, write_table
+from crowdsift.app.files.writers import FORMATS, csv_text, write_table
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0")) | st.text("'=-+@1 \r\n\",;")
 
@@ -29,6 +29,13 @@ def test_csv_guards_formulas_and_leaves_numbers():
     assert data.startswith(b"\xef\xbb\xbf")
     written = list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))[1]
     assert written == ["'=A1", "'@x", "'-2+3", "'\t=A1", "-1", "+2.5", "-1", "", ""]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("cell", ["\r=A1", "\n+A1", "\uff1dA1", "\uff20x", "\uff0bA1", "\uff0dA1"])
+def test_headers_and_disguised_formulas_are_guarded(cell, separator):
+    text = csv_text([cell], [[cell]], separator)
+    assert list(csv.reader(io.StringIO(text, newline=""))) == [[f"'{cell}"]] * 2
 
 
 def test_a_workbook_holds_numbers_as_numbers_and_no_formula():
