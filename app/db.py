@@ -25,6 +25,7 @@ def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> En
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
+        connection.execute("PRAGMA secure_delete=ON")  # What is erased must leave the file.
         connection.execute(f"PRAGMA foreign_keys={int(foreign_keys)}")
         # SQLite's own lower() and LIKE know only ASCII.
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
@@ -54,6 +55,11 @@ class Database:
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
             session.commit()
+
+    def empty_log(self) -> None:
+        """The write-ahead log keeps old copies of rows until it is cut off."""
+        with self._write_lock, self._writer.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._readers.dispose()

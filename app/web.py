@@ -24,10 +24,12 @@ from crowdsift.app.views import (
     join,
     login,
     plans,
+    recruiting,
     rehearsals,
     review,
     server,
     settings,
+    study,
     tasks,
     training,
     work,
@@ -42,6 +44,7 @@ OWNER_AREAS = (
     domains,
     gold,
     annotators,
+    recruiting,
     training,
     plans,
     rehearsals,
@@ -50,7 +53,7 @@ OWNER_AREAS = (
     experiments,
     server,
 )
-PUBLIC_AREAS = (login, join, work)
+PUBLIC_AREAS = (login, join, study, work)
 
 
 def create_app(instance: Instance) -> Flask:

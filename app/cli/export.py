@@ -3,28 +3,41 @@ from pathlib import Path
 import click
 
 from crowdsift.app.cli.common import instance_option, open_instance
-from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.output import emit, output_options, write_file
 from crowdsift.app.services import campaigns, exports
+from crowdsift.app.services.recruiting import pay
 
 
 @click.command()
 @click.argument("name")
 @click.option("--answers", is_flag=True, help="Every answer, instead of the labels.")
-@click.option("--workers", is_flag=True, help="The annotators, instead of the labels.")
+@click.option("--workers", "annotators", is_flag=True, help="The annotators.")
+@click.option("--pay", is_flag=True, help="Who finished, their time and their pay.")
+@click.option("--allowlist", is_flag=True, help="The ids of participants who passed screening.")
+@click.option("--bonuses", is_flag=True, help="Lines of id,amount for a bulk bonus.")
+@click.option("--pseudonyms", is_flag=True, help="Replace names and ids, and leave out times.")
 @output_options
 @instance_option
 def export(
-    name: str, answers: bool, workers: bool, as_json: bool, output: Path | None, folder: Path
+    name: str, pseudonyms: bool, as_json: bool, output: Path | None, folder: Path, **kinds: bool
 ) -> None:
-    """Write out a campaign's labels, answers or annotators.
+    """Write out a campaign's labels, answers, annotators or pay.
 
     \b
     crowdsift export Reviews -o labels.xlsx
-    crowdsift export Reviews --answers
+    crowdsift export Reviews --answers --pseudonyms
     """
-    if answers and workers:
-        raise click.UsageError("Give --answers or --workers, not both.")
-    kind = "answers" if answers else "annotators" if workers else "labels"
+    kind, *others = [kind for kind, wanted in kinds.items() if wanted] or ["labels"]
+    if others:
+        raise click.UsageError("Give one of --answers, --workers, --pay, --allowlist, --bonuses.")
+    if kind in pay.LISTS and (pseudonyms or as_json):
+        raise click.UsageError(f"--{kind} is plain text with real ids, for a platform to read.")
     with open_instance(folder) as instance:
-        table = exports.table_of(instance, campaigns.named(instance, name), kind)
-    emit(table.columns, table.rows, as_json=as_json, output=output)
+        campaign = campaigns.named(instance, name)
+        if kind not in pay.LISTS:
+            table = exports.table_of(instance, campaign, kind, pseudonyms)
+            emit(table.columns, table.rows, as_json=as_json, output=output)
+        elif output:
+            write_file(output, pay.LISTS[kind](instance, campaign).encode())
+        else:
+            click.echo(pay.LISTS[kind](instance, campaign), nl=False)

@@ -4,6 +4,7 @@ from crowdsift.app.models.answers import Answer, AnswerPhase, Flag, Lease, Revis
 from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
 from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.instance import Job, JobState, Owner, Setting
+from crowdsift.app.models.recruiting import Ending, Platform, Study
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
 from crowdsift.app.models.training import Decision, Outcome, Round, RoundState
 from crowdsift.app.models.workers import Membership, Phase, Record, Source, Worker
@@ -18,6 +19,7 @@ __all__ = [
     "Detection",
     "Domain",
     "DomainSetup",
+    "Ending",
     "Flag",
     "Gold",
     "GoldRole",
@@ -28,6 +30,7 @@ __all__ = [
     "Outcome",
     "Owner",
     "Phase",
+    "Platform",
     "Record",
     "Revision",
     "Round",
@@ -36,6 +39,7 @@ __all__ = [
     "Setting",
     "Skip",
     "Source",
+    "Study",
     "Task",
     "Worker",
 ]

@@ -11,6 +11,7 @@ class AnswerPhase(StrEnum):
     STARTER = auto()
     WORK = auto()
     CHECK = auto()
+    IMPORTED = auto()
 
 
 class Encounter(Numbered):

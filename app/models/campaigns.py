@@ -54,6 +54,7 @@ class Campaign(Numbered, table=True):
     method: str = "auto"
     starters: int = 10
     lease_minutes: float = 10.0
+    hourly_pay: float = 12.0
 
     screening: ScreeningMode = ScreeningMode.NONE
     batch_size: int = 5

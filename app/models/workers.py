@@ -4,11 +4,13 @@ from sqlalchemy import UniqueConstraint
 from sqlmodel import Field
 
 from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to, new_token
+from crowdsift.app.models.recruiting import Ending
 
 
 class Source(StrEnum):
     IN_HOUSE = auto()
     PROLIFIC = auto()
+    PLATFORM = auto()  # Any other that sends people by a link.
     IMPORT = auto()
     SIMULATED = auto()
 
@@ -20,6 +22,10 @@ class Worker(Numbered, table=True):
     key: str  # Their id at the source.
     name: str
 
+    @property
+    def is_recruited(self) -> bool:
+        return self.source in (Source.PROLIFIC, Source.PLATFORM)
+
 
 class Phase(StrEnum):
     CANDIDATE = auto()  # Waits for the first round.
@@ -30,6 +36,7 @@ class Phase(StrEnum):
     CUT = auto()
     SUSPENDED = auto()  # By the hidden checks.
     REMOVED = auto()  # By the owner.
+    IMPORTED = auto()  # Has not been here; only their answers have.
 
 
 AT_WORK = (Phase.STARTERS, Phase.WORK)
@@ -50,6 +57,9 @@ class Membership(Numbered, table=True):
     read_through: int = 0
     joined_at: float
     seen_at: float | None = None
+    # How and when a recruited participant was sent back to their platform.
+    ending: Ending | None = None
+    ended_at: float | None = None
 
 
 class Record(Numbered, table=True):

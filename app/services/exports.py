@@ -1,6 +1,7 @@
 """The tables that a lab takes away."""
 
-from collections.abc import Callable
+import hmac
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -8,12 +9,16 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task, Worker
-from crowdsift.app.services import annotators, labels
+from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task
+from crowdsift.app.services import annotators, identities, labels
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names
+from crowdsift.app.services.recruiting import pay
 
 Cell = str | int | float | None
+
+# A platform knows when each of its people worked, so a time can undo a pseudonym.
+TIME_COLUMNS = {"time", "joined", "finished"}
 
 
 @dataclass(frozen=True)
@@ -53,13 +58,12 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:
     revisions = select(func.count()).where(Revision.answer_id == Answer.id).scalar_subquery()
-    named = (col(Task.name), col(Worker.name), col(Choice.text), col(Answer.phase))
+    named = (col(Task.name), col(Answer.worker_id), col(Choice.text), col(Answer.phase))
     details = (col(Answer.seconds), col(Answer.given_at), revisions, col(Membership.excluded))
     query = (
         select(Answer)
         .with_only_columns(*named, *details)
         .join(Task, col(Task.id) == Answer.task_id)
-        .join(Worker, col(Worker.id) == Answer.worker_id)
         .join(Choice, col(Choice.id) == Answer.choice_id)
         .join(Membership, col(Membership.worker_id) == Answer.worker_id)
         .where(col(Answer.campaign_id) == campaign.id, col(Membership.campaign_id) == campaign.id)
@@ -68,8 +72,15 @@ def answer_table(instance: Instance, campaign: Campaign) -> Export:
     with instance.db.read() as session:
         stored = session.connection().execute(query)
         rows: list[list[Cell]] = [
-            [*map(str, names), _rounded(seconds, 2), _timestamp(at), revised, _yes_or_no(excluded)]
-            for *names, seconds, at, revised, excluded in stored
+            [
+                *names,
+                str(phase),
+                _rounded(seconds, 2),
+                _timestamp(at),
+                revised,
+                _yes_or_no(left_out),
+            ]
+            for *names, phase, seconds, at, revised, left_out in stored
         ]
     columns = ["task", "worker", "label", "phase", "seconds", "time", "revisions", "excluded"]
     return Export(columns, rows)
@@ -86,7 +97,7 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
         by_domain = person.quality.by_domain if person.quality else {}
         rows.append(
             [
-                person.worker.name,
+                person.worker.id,
                 person.answers,
                 _rounded(person.quality.overall if person.quality else None, 4),
                 person.gold_right,
@@ -102,8 +113,31 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
     return Export(columns, rows)
 
 
-def table_of(instance: Instance, campaign: Campaign, kind: str) -> Export:
+def pay_table(instance: Instance, campaign: Campaign) -> Export:
+    columns = ["worker", "outcome", "joined", "finished", "answers", "minutes"]
+    columns += ["reward", "reward_per_hour", "owed", "total_per_hour"]
+    rows: list[list[Cell]] = [
+        [
+            slip.worker.id,
+            slip.outcome,
+            _timestamp(slip.membership.joined_at),
+            _timestamp(slip.membership.ended_at) if slip.membership.ended_at else None,
+            slip.answers,
+            round(slip.seconds / 60, 2),
+            slip.reward,
+            _rounded(slip.hourly(slip.reward), 2),
+            slip.owed,
+            _rounded(slip.hourly(slip.reward + slip.owed), 2),
+        ]
+        for slip in pay.payslips(instance, campaign)
+    ]
+    return Export(columns, rows)
+
+
+def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool = False) -> Export:
     table = TABLES[kind](instance, campaign)
+    if kind != "labels":
+        table = _with_names(table, _worker_names(instance, campaign, pseudonyms), pseudonyms)
     if not campaign.rehearsal:
         return table
     # Wherever the file ends up, it says what it is, and the reader of answers refuses it.
@@ -115,7 +149,31 @@ TABLES: dict[str, Callable[[Instance, Campaign], Export]] = {
     "labels": label_table,
     "answers": answer_table,
     "annotators": worker_table,
+    "pay": pay_table,
 }
+
+
+def _worker_names(instance: Instance, campaign: Campaign, pseudonyms: bool) -> dict[Cell, str]:
+    """A pseudonym is the same in all of a campaign's exports, and differs between campaigns."""
+    with instance.db.read() as session:
+        members = identities.distinct_names(session, campaign.id)
+    if not pseudonyms:
+        return {worker.id: name for worker, name in members}
+    key = f"{instance.secret_key()} pseudonyms {campaign.id}".encode()
+    return {w.id: "w-" + hmac.digest(key, b"%d" % w.id, "sha256").hex()[:10] for w, _ in members}
+
+
+def _with_names(table: Export, names: Mapping[Cell, str], without_times: bool) -> Export:
+    """Puts names in place of the workers' ids. Whoever was erased meanwhile is left out."""
+    at = table.columns.index("worker")
+    rows = [row for row in table.rows if row[at] in names]
+    for row in rows:
+        row[at] = names[row[at]]
+    if not without_times:
+        return Export(table.columns, rows)
+    kept = [place for place, column in enumerate(table.columns) if column not in TIME_COLUMNS]
+    columns = [table.columns[place] for place in kept]
+    return Export(columns, [[row[place] for place in kept] for row in rows])
 
 
 def _without_clashes(ours: list[str], theirs: list[str]) -> list[str]:

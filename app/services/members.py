@@ -7,10 +7,10 @@ from sqlmodel import Session, col, select
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import introduce
-from crowdsift.app.models import Campaign, CampaignState, Membership, Source, Worker
-from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.models import Campaign, CampaignState, Membership, Phase, Source, Worker
+from crowdsift.app.models.base import new_token
 from crowdsift.app.services import campaigns
-from crowdsift.app.services.names import checked_name
+from crowdsift.app.services.identities import in_house_worker
 from crowdsift.app.services.training.phases import Registrar, entry_phase
 
 
@@ -47,6 +47,7 @@ def join(
                 f"The name “{worker.name}” is taken. If it is yours, open your personal link in "
                 "this browser, or ask the organiser for a new one. If not, add an initial."
             )
+        worker.source = Source.IN_HOUSE
         return enrol(instance, session, campaign, worker)
 
 
@@ -57,12 +58,16 @@ def invite(instance: Instance, campaign_id: int, typed_names: Sequence[str]) -> 
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         workers = [in_house_worker(session, name) for name in typed_names]
+        for worker in workers:
+            worker.source = Source.IN_HOUSE
         return [enrol(instance, session, campaign, worker) for worker in workers]
 
 
 def known_elsewhere(instance: Instance, campaign_id: int) -> list[str]:
     """The names of in-house workers who are not in this campaign."""
-    here = select(Membership.worker_id).where(Membership.campaign_id == campaign_id)
+    here = select(Membership.worker_id).where(
+        Membership.campaign_id == campaign_id, Membership.phase != Phase.IMPORTED
+    )
     query = select(Worker.name).where(Worker.source == Source.IN_HOUSE, ~col(Worker.id).in_(here))
     with instance.db.read() as session:
         return list(session.exec(query.order_by(col(Worker.key))))
@@ -84,7 +89,7 @@ def reissue_link(instance: Instance, campaign_id: int, worker_id: int) -> None:
 
 
 def load_member(session: Session, campaign_id: int, worker_id: int) -> Membership:
-    membership = _membership(session, campaign_id, worker_id)
+    membership = membership_of(session, campaign_id, worker_id)
     if membership is None:
         raise NotFound("This campaign has no such annotator.")
     return membership
@@ -93,7 +98,7 @@ def load_member(session: Session, campaign_id: int, worker_id: int) -> Membershi
 def enrol(instance: Instance, session: Session, campaign: Campaign, worker: Worker) -> Membership:
     if campaign.rehearsal != (worker.source == Source.SIMULATED):
         raise UserError("Real and simulated annotators cannot be in one campaign.")
-    membership = _membership(session, campaign.id, worker.id)
+    membership = membership_of(session, campaign.id, worker.id)
     if membership is None:
         membership = Membership(
             campaign_id=campaign.id,
@@ -105,24 +110,14 @@ def enrol(instance: Instance, session: Session, campaign: Campaign, worker: Work
         with instance.live(campaign.id).if_loaded() as model:
             if model is not None:
                 introduce(session, campaign.id, model, worker.id)
+    elif membership.phase == Phase.IMPORTED:
+        membership.phase, membership.joined_at = entry_phase(session, campaign), instance.clock()
     return membership
 
 
-def _membership(session: Session, campaign_id: int, worker_id: int) -> Membership | None:
+def membership_of(session: Session, campaign_id: int, worker_id: int) -> Membership | None:
     return session.exec(
         select(Membership).where(
             Membership.campaign_id == campaign_id, Membership.worker_id == worker_id
         )
     ).first()
-
-
-def in_house_worker(session: Session, typed_name: str) -> Worker:
-    name = checked_name(typed_name, "a name")
-    worker = session.exec(
-        select(Worker).where(Worker.source == Source.IN_HOUSE, Worker.key == name_key(name))
-    ).first()
-    if worker is None:
-        worker = Worker(key=name_key(name), name=name)
-        session.add(worker)
-        session.flush()
-    return worker

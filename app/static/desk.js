@@ -1,6 +1,7 @@
 // Keys, zoom and choice search for the card on which a task is answered.
 
 const MOST_CHOICES_WITH_KEYS = 10;
+const TIME_TO_READ_THE_CODE = 4000;
 const desk = document.getElementById("desk");
 
 function pressKey(event) {
@@ -80,14 +81,21 @@ function offerChoiceSearch() {
   desk.querySelector(".choices").before(search);
 }
 
+function returnToPlatform() {
+  const link = desk.querySelector("[data-follow]");
+  if (link) setTimeout(() => link.click(), TIME_TO_READ_THE_CODE);
+}
+
 document.addEventListener("click", zoom);
 if (desk) {
   document.addEventListener("keydown", pressKey);
   desk.addEventListener("submit", (event) => event.submitter?.classList.add("pressed"));
   new MutationObserver(() => {
     offerChoiceSearch();
+    returnToPlatform();
     if (document.activeElement === document.body) desk.focus({ preventScroll: true });
     if (desk.getBoundingClientRect().top < 0) scrollTo(0, 0);
   }).observe(desk, { childList: true });
   offerChoiceSearch();
+  returnToPlatform();
 }

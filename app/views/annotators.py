@@ -4,7 +4,7 @@ from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.services import annotators, members
+from crowdsift.app.services import annotators, erasure, members
 from crowdsift.app.services.review import conduct
 from crowdsift.app.services.training import imported_history
 from crowdsift.app.views.common import campaign, campaign_pages, from_htmx, go_to, instance
@@ -77,6 +77,13 @@ def reissue_link(worker_id: int) -> ResponseReturnValue:
     members.reissue_link(instance(), campaign().id, worker_id)
     flash("Here is the new link. The old one no longer works.")
     return go_to(".one", worker_id=worker_id)
+
+
+@pages.post("/annotators/<id:worker_id>/erase")
+def erase(worker_id: int) -> ResponseReturnValue:
+    erasure.erase(instance(), campaign().id, worker_id, request.form.get("confirmation", ""))
+    flash("They are erased, and the labels no longer rest on their answers.")
+    return go_to(".everyone")
 
 
 def _page(problem: str | None = None) -> str:

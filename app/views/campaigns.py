@@ -34,5 +34,5 @@ def preview() -> ResponseReturnValue:
 def download(kind: str, format: str) -> ResponseReturnValue:
     if kind not in exports.TABLES or format not in FORMATS:
         abort(404)
-    table = exports.table_of(instance(), campaign(), kind)
+    table = exports.table_of(instance(), campaign(), kind, "pseudonyms" in request.args)
     return send_table(f"{campaign().name} {kind}", table.columns, table.rows, format)

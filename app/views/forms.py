@@ -14,6 +14,7 @@ from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.services.campaigns import Collection
 from crowdsift.app.services.training.setup import Training
 
+CORRECT_THE_FIELDS = "Nothing was saved. Please correct the marked fields."
 METHOD_NAMES = {
     "auto": "Automatic (recommended)",
     "docs": "Skill by domain (DOCS)",

@@ -15,7 +15,7 @@ from crowdsift.app.services import owners
 from crowdsift.app.views.common import from_htmx, go_to, instance
 
 # Everything else needs the owner's login, so a new page is private unless it is listed here.
-PUBLIC_AREAS = {"login", "join", "work"}
+PUBLIC_AREAS = {"login", "join", "study", "work"}
 UPLOADS = {"imports.upload", "annotators.import_history", "plans.new", "domains.show"}
 
 HEADERS = {
@@ -47,6 +47,7 @@ def limit_rates(app: Flask) -> None:
         ),
         # A whole lecture hall may join from one address.
         "join.join": limiter.limit("600/minute", methods=["POST"]),
+        "study.arrive": limiter.limit("600/minute", methods=["POST"]),
     }
     for endpoint, limit in limits.items():
         view: Any = app.view_functions[endpoint]

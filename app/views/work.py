@@ -13,7 +13,7 @@ pages = Blueprint("work", __name__, url_prefix="/work/<token>")
 @pages.get("")
 def desk(token: str) -> ResponseReturnValue:
     step = steps.current_step(instance(), token)
-    if not from_htmx():
+    if not from_htmx() and not step.seat.worker.is_recruited:
         remember(token)
     return _render("work/step.html", step=step, seat=step.seat)
 

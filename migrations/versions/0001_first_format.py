@@ -39,7 +39,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column(
             "source",
-            sa.Enum("IN_HOUSE", "PROLIFIC", "IMPORT", "SIMULATED", name="source"),
+            sa.Enum("IN_HOUSE", "PROLIFIC", "PLATFORM", "IMPORT", "SIMULATED", name="source"),
             nullable=False,
         ),
         sa.Column("key", sa.String(), nullable=False),
@@ -74,6 +74,7 @@ def upgrade() -> None:
         sa.Column("method", sa.String(), nullable=False),
         sa.Column("starters", sa.Integer(), nullable=False),
         sa.Column("lease_minutes", sa.Float(), nullable=False),
+        sa.Column("hourly_pay", sa.Float(), nullable=False),
         sa.Column(
             "screening",
             sa.Enum("NONE", "TRAIN", "ROUNDS", "ROLLING", name="screeningmode"),
@@ -171,6 +172,7 @@ def upgrade() -> None:
                 "CUT",
                 "SUSPENDED",
                 "REMOVED",
+                "IMPORTED",
                 name="phase",
             ),
             nullable=False,
@@ -181,6 +183,12 @@ def upgrade() -> None:
         sa.Column("read_through", sa.Integer(), nullable=False),
         sa.Column("joined_at", sa.Float(), nullable=False),
         sa.Column("seen_at", sa.Float(), nullable=True),
+        sa.Column(
+            "ending",
+            sa.Enum("COMPLETED", "SCREENED_OUT", "NO_CONSENT", "NO_WORK", name="ending"),
+            nullable=True,
+        ),
+        sa.Column("ended_at", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
             ["campaign_id"], ["campaign.id"], name="fk_membership_campaign_id", ondelete="CASCADE"
         ),
@@ -231,6 +239,30 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_round"),
         sa.UniqueConstraint("campaign_id", "number", name="uq_round_campaign_id_number"),
+    )
+    op.create_table(
+        "study",
+        sa.Column("campaign_id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("accepting", sa.Boolean(), nullable=False),
+        sa.Column("platform", sa.Enum("PROLIFIC", "OTHER", name="platform"), nullable=False),
+        sa.Column("id_parameter", sa.String(), nullable=False),
+        sa.Column("consent", sa.String(), nullable=False),
+        sa.Column("quota", sa.Integer(), nullable=False),
+        sa.Column("cap", sa.Integer(), nullable=True),
+        sa.Column("completion_url", sa.String(), nullable=False),
+        sa.Column("completed_code", sa.String(), nullable=False),
+        sa.Column("screened_out_code", sa.String(), nullable=False),
+        sa.Column("no_consent_code", sa.String(), nullable=False),
+        sa.Column("no_work_code", sa.String(), nullable=False),
+        sa.Column("reward", sa.Float(), nullable=False),
+        sa.Column("screen_out_reward", sa.Float(), nullable=False),
+        sa.Column("bonus", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaign.id"], name="fk_study_campaign_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("campaign_id", name="pk_study"),
+        sa.UniqueConstraint("token", name="uq_study_token"),
     )
     op.create_table(
         "task",
@@ -327,7 +359,7 @@ def upgrade() -> None:
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column(
             "phase",
-            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", name="answerphase"),
+            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", "IMPORTED", name="answerphase"),
             nullable=False,
         ),
         sa.Column("issued_at", sa.Float(), nullable=False),
@@ -375,7 +407,7 @@ def upgrade() -> None:
         sa.Column("choice_id", sa.Integer(), nullable=False),
         sa.Column(
             "phase",
-            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", name="answerphase"),
+            sa.Enum("LEARNING", "STARTER", "WORK", "CHECK", "IMPORTED", name="answerphase"),
             nullable=False,
         ),
         sa.Column("given_at", sa.Float(), nullable=False),

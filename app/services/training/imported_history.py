@@ -9,7 +9,7 @@ from crowdsift.app.files.history import read_history
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Membership, Record
 from crowdsift.app.services.domains import domain_named
-from crowdsift.app.services.members import in_house_worker
+from crowdsift.app.services.identities import in_house_worker
 
 
 def import_history(instance: Instance, data: bytes, file_name: str) -> tuple[int, int]:

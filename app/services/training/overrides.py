@@ -43,6 +43,8 @@ def overrule(
         estimate = estimate_of(session, campaign, worker_id)
         registrar = Registrar(instance, session, campaign)
         registrar.decide(membership, outcome, REASONS[outcome], estimate, owner)
+        if outcome != Outcome.REMOVED:
+            membership.ending = membership.ended_at = None
         if outcome != Outcome.REINSTATED:
             return
         if campaign.screening == ScreeningMode.ROUNDS and rounds:

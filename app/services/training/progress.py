@@ -60,6 +60,7 @@ class Progress:
 
 def progress_of(instance: Instance, campaign: Campaign) -> Progress:
     members = select(Worker, Membership).join(Membership).order_by(col(Membership.id))
+    members = members.where(Membership.phase != Phase.IMPORTED)
     log = select(Decision, Worker).join(Worker).order_by(col(Decision.id).desc())
     step = max(campaign.batch_size, SMALLEST_CURVE_STEP)
     with instance.db.read() as session:

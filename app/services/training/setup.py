@@ -18,9 +18,11 @@ from crowdsift.app.models import (
     Phase,
     RoundState,
     ScreeningMode,
+    Study,
 )
 from crowdsift.app.models.workers import AT_WORK
 from crowdsift.app.services import campaigns, gold
+from crowdsift.app.services.recruiting.studies import NOT_WITH_ROUNDS
 from crowdsift.app.services.training import syllabus
 from crowdsift.app.services.training.phases import Registrar, entry_phase
 from crowdsift.app.services.training.standings import in_phase
@@ -87,6 +89,9 @@ def configure(instance: Instance, campaign_id: int, wanted: Training) -> None:
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         _check_against_rounds(session, campaign, wanted)
+        study = session.get(Study, campaign_id)
+        if study and study.accepting and wanted.screening == ScreeningMode.ROUNDS:
+            raise UserError(NOT_WITH_ROUNDS)
         mode_changed = campaign.screening != wanted.screening
         campaign.sqlmodel_update(asdict(wanted))
         if mode_changed:

@@ -21,6 +21,7 @@ from crowdsift.app.models import (
     Lease,
     Membership,
     Outcome,
+    Phase,
     Skip,
     Task,
     Worker,
@@ -36,6 +37,7 @@ _SEAT = (
     .join(Campaign, col(Campaign.id) == Membership.campaign_id)
     .join(Worker, col(Worker.id) == Membership.worker_id)
     .where(Membership.token == bindparam("token"), Campaign.state != CampaignState.HIDDEN)
+    .where(Membership.phase != Phase.IMPORTED)
 )
 
 

@@ -6,7 +6,7 @@ from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, CampaignState, Revision, Task
+from crowdsift.app.models import Answer, AnswerPhase, CampaignState, Revision, Task
 from crowdsift.app.models.workers import STOPPED
 from crowdsift.app.services.cards import Card, card_for
 from crowdsift.app.services.work.actions import CLOSED, check_choice
@@ -70,12 +70,13 @@ def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> St
 def _recent(session: Session, seat: Seat) -> list[int]:
     if seat.campaign.state == CampaignState.CLOSED:
         raise UserError(CLOSED)
-    if seat.membership.phase in STOPPED or seat.membership.excluded:
+    if seat.membership.phase in STOPPED or seat.membership.excluded or seat.membership.ending:
         raise UserError("Your answers can no longer be changed.")
     query = select(Answer.id).where(
         Answer.campaign_id == seat.campaign.id,
         Answer.worker_id == seat.worker.id,
         Answer.id > seat.membership.revealed_through,
+        Answer.phase != AnswerPhase.IMPORTED,
     )
     return list(session.exec(query.order_by(col(Answer.id).desc()).limit(REVISABLE_ANSWERS)))
 

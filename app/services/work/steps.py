@@ -19,8 +19,10 @@ from crowdsift.app.models import (
 )
 from crowdsift.app.models.workers import AT_WORK
 from crowdsift.app.services.cards import Card, card_for
+from crowdsift.app.services.recruiting.studies import Farewell
 from crowdsift.app.services.work import learning, leasing
 from crowdsift.app.services.work.desk import Desk, Seat, open_desk
+from crowdsift.app.services.work.participation import Participation, participation_of, send_back
 
 
 class Screen(StrEnum):
@@ -37,6 +39,10 @@ class Screen(StrEnum):
     CUT = auto()
     SUSPENDED = auto()
     REMOVED = auto()
+    FAREWELL = auto()
+
+
+LAST_SCREENS = (Screen.FINISHED, Screen.CLOSED, Screen.CUT, Screen.SUSPENDED, Screen.REMOVED)
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class Step:
     lease_id: int | None = None
     stretch: learning.Stretch | None = None
     feedback: learning.Feedback | None = None
+    farewell: Farewell | None = None
     notice: str | None = None
     # The next refit may find that some label is less sure than it seemed.
     may_reopen: bool = False
@@ -79,10 +86,18 @@ def confirmed(instance: Instance, step: Step) -> Step:
     if not wait([refit], PATIENCE_SECONDS).done:
         return replace(step, screen=Screen.WAITING)
     with open_desk(instance, step.seat.membership.token) as desk:
-        return next_step(desk, step.notice)
+        return next_step(desk, step.notice, refitted=True)
 
 
-def next_step(desk: Desk, notice: str | None = None) -> Step:
+def next_step(desk: Desk, notice: str | None = None, *, refitted: bool = False) -> Step:
+    participation = participation_of(desk)
+    step = _step(desk, notice, participation)
+    if participation and step.screen in LAST_SCREENS and (refitted or not step.may_reopen):
+        return replace(step, screen=Screen.FAREWELL, farewell=send_back(desk, participation))
+    return step
+
+
+def _step(desk: Desk, notice: str | None, participation: Participation | None) -> Step:
     campaign, membership = desk.campaign, desk.membership
     mine = (Answer.campaign_id == campaign.id, Answer.worker_id == desk.worker.id)
     answered, latest = desk.session.exec(
@@ -95,6 +110,8 @@ def next_step(desk: Desk, notice: str | None = None) -> Step:
         latest_answer_id=latest or 0,
         notice=notice,
     )
+    if membership.ending:
+        return step(Screen.FINISHED)
     if campaign.state != CampaignState.OPEN:
         return step(Screen(campaign.state))
     if membership.excluded:
@@ -116,13 +133,16 @@ def next_step(desk: Desk, notice: str | None = None) -> Step:
         return step(Screen.TASK, card=card, lease_id=lease.id, stretch=stretch)
     if membership.phase not in AT_WORK:
         return step(Screen(membership.phase))
-    return _work_step(desk, step(Screen.TASK))
+    return _work_step(desk, step(Screen.TASK), participation)
 
 
-def _work_step(desk: Desk, step: Step) -> Step:
+def _work_step(desk: Desk, step: Step, participation: Participation | None) -> Step:
+    if participation and not participation.left:
+        return replace(step, screen=Screen.FINISHED)
     starters = []
     if desk.membership.phase == Phase.STARTERS:
-        starters = desk.unseen_gold(GoldRole.STARTER)
+        if not participation or participation.may_get_starters:
+            starters = desk.unseen_gold(GoldRole.STARTER)
         if not starters:
             desk.membership.phase = Phase.WORK
     leased = leasing.held(desk)
@@ -132,8 +152,12 @@ def _work_step(desk: Desk, step: Step) -> Step:
     if leased := leased or leasing.lease_work(desk, step.answered):
         lease, task = leased
         remaining = max(len(starters) + engine.remaining_for(desk.worker.id), 1)
+        if participation:
+            remaining = min(remaining, participation.left)
         card = card_for(desk.session, task)
         return replace(step, remaining=remaining, card=card, lease_id=lease.id)
-    if desk.model.revision < desk.campaign.revision or engine.blocked_by_leases(desk.worker.id):
+    # A paid participant is not kept waiting, unpaid, for a task that someone else may drop.
+    blocked = not participation and engine.blocked_by_leases(desk.worker.id)
+    if blocked or desk.model.revision < desk.campaign.revision:
         return replace(step, screen=Screen.WAITING)
     return replace(step, screen=Screen.FINISHED, may_reopen=engine.may_reopen)

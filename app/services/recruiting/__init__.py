@@ -1,0 +1,1 @@
+"""Participants from Prolific and other link-and-code platforms, and what people are paid."""
