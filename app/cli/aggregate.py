@@ -7,7 +7,7 @@ import click
 from crowdsift.algorithms import aggregation
 from crowdsift.app.cli.output import emit, output_options, write_file
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.answers import answer_tables_at, counted, read_answers
 from crowdsift.app.files.choices import matching_choice, split_choices
 from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables import read_table_file
@@ -32,7 +32,8 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
 @click.option("--tasks", type=TABLE, help="A task file that gives domains or choices by id.")
 @click.option("--task", metavar="COL", help="The column that names the task.")
 @click.option("--worker", metavar="COL", help="The column that names the worker.")
-@click.option("--label", metavar="PATTERN", help="The column of answers; * matches anything.")
+@click.option("--label", metavar="PATTERN", help="The columns of answers; * matches anything.")
+@click.option("--sheet", metavar="NAME", help="The sheet of answers in a workbook.")
 @click.option(
     "--report",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -48,6 +49,7 @@ def aggregate(
     task: str | None,
     worker: str | None,
     label: str | None,
+    sheet: str | None,
     report: Path | None,
     order: str | None,
     as_json: bool,
@@ -55,8 +57,9 @@ def aggregate(
 ) -> None:
     """Work out each task's label from files of answers.
 
-    Each FILE is CSV, TSV, xlsx, JSON or JSON Lines with one answer on a row: its task, worker
-    and label. The result has the columns task, label, confidence and answers.
+    Each FILE is a table with a row for each answer or a column for each annotator; an export
+    from MTurk, Label Studio, Toloka, Figure Eight, doccano, Qualtrics or Google Forms; or a zip
+    of those. The result has the columns task, label, confidence and answers.
 
     \b
     Examples:
@@ -64,19 +67,27 @@ def aggregate(
       crowdsift aggregate week1.csv week2.xlsx --gold gold.csv -o labels.xlsx
       crowdsift aggregate answers.csv --tasks tasks.csv --method docs
       crowdsift aggregate ratings.csv --task photo --worker who --label 'verdict*'
+      crowdsift aggregate batch_results.csv --label 'Answer.image*'
       crowdsift aggregate ratings.csv --report quality.html --order poor,fair,good
     """
     if order is not None and report is None:
         raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
     if report and report.resolve() in {p.resolve() for p in (*files, gold, tasks, output) if p}:
         raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
-    tables = [read_table_file(path) for path in files]
+    tables = [table for path in files for table in answer_tables_at(path, sheet)]
     read = read_answers(tables, task=task, worker=worker, label=label)
     facts = TaskFacts(read.answers)
     if tasks:
         facts.add_tasks(read_table_file(tasks), task)
-    if gold:
+    if gold and read.gold and any(gold.samefile(path) for path in files):
+        facts.add_marked_gold(read.gold)
+    elif gold:
         facts.add_gold(read_table_file(gold), task)
+    elif read.gold:
+        facts.notes.append(
+            f"The answers mark gold on {counted(len(read.gold), 'task')}. "
+            "To use it, pass the same file as --gold too."
+        )
     for note in read.notes + facts.notes:
         click.echo(note, err=True)
     scale = None if order is None else _scale(order, facts)

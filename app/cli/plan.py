@@ -10,12 +10,11 @@ from crowdsift.app.cli.aggregate import TABLE
 from crowdsift.app.cli.common import progress_bar, say
 from crowdsift.app.cli.output import emit, output_options
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.answers import answer_tables_at
 from crowdsift.app.files.tables import read_table_file
-from crowdsift.app.files.task_facts import TaskFacts
 from crowdsift.app.processes import process_pool
+from crowdsift.app.services import pilots
 from crowdsift.simulator.crowd import PRESETS
-from crowdsift.simulator.pilot import Pilot, fit_pilot
 from crowdsift.simulator.planning.fees import PLATFORMS
 from crowdsift.simulator.planning.plan import make_plan
 from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
@@ -30,8 +29,13 @@ from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
 @click.option("--gold", type=TABLE, help="The pilot's known answers, in the columns task and gold.")
 @click.option("--task", metavar="COL", help="The pilot's column that names the task.")
 @click.option("--worker", metavar="COL", help="The pilot's column that names the worker.")
-@click.option("--label", metavar="PATTERN", help="Its column of answers; * matches anything.")
-@click.option("--seconds", type=float, default=PlanRequest.seconds, help="For one answer.")
+@click.option("--label", metavar="PATTERN", help="Its columns of answers; * matches anything.")
+@click.option("--sheet", metavar="NAME", help="The pilot's sheet in a workbook.")
+@click.option(
+    "--seconds",
+    type=float,
+    help=f"For one answer. [default: the pilot's median, else {PlanRequest.seconds}]",
+)
 @click.option("--hourly-pay", type=float, default=PlanRequest.hourly_pay, help="In dollars.")
 @click.option(
     "--platform",
@@ -54,6 +58,8 @@ def plan(
     task: str | None,
     worker: str | None,
     label: str | None,
+    sheet: str | None,
+    seconds: float | None,
     as_json: bool,
     output: Path | None,
     **settings: Any,
@@ -72,17 +78,28 @@ def plan(
     """
     if pilot and (crowd or accuracy is not None):
         raise UserError("A pilot describes the crowd, so leave out --crowd and --accuracy.")
-    if not pilot and (gold or task or worker or label):
-        raise UserError("--gold, --task, --worker and --label need --pilot FILE.")
+    if not pilot and (gold or task or worker or label or sheet):
+        raise UserError("--gold, --task, --worker, --label and --sheet need --pilot FILE.")
     if output and output.resolve() in {path.resolve() for path in (pilot, gold) if path}:
         raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
     try:
         request = PlanRequest(
-            choices=PlanRequest.choices if choices is None else choices, **settings
+            choices=PlanRequest.choices if choices is None else choices,
+            seconds=PlanRequest.seconds if seconds is None else seconds,
+            **settings,
         )
         if pilot:
-            fitted = _fit(pilot, gold, choices, task=task, worker=worker, label=label)
-            request = replace(request, crowd=fitted.crowd, choices=fitted.choices)
+            tables = answer_tables_at(pilot, sheet)
+            known = read_table_file(gold) if gold and not gold.samefile(pilot) else None
+            read = pilots.read_pilot(
+                tables, known, task=task, worker=worker, label=label, choices=choices
+            )
+            for note in (*read.notes, read.pilot.note):
+                say(note)
+            request = replace(request, crowd=read.pilot.crowd, choices=read.pilot.choices)
+            if seconds is None and read.seconds is not None:
+                say(f"An answer took {read.seconds:g} seconds in the pilot (the median).")
+                request = replace(request, seconds=read.seconds)
         if crowd:
             request = replace(request, crowd=PRESETS[crowd])
         if accuracy is not None:
@@ -95,15 +112,3 @@ def plan(
     emit(table.columns, table.rows, as_json=as_json, output=output)
     for line in (made.sentence, *made.warnings):
         say(line)
-
-
-def _fit(pilot: Path, gold: Path | None, choices: int | None, **columns: str | None) -> Pilot:
-    read = read_answers([read_table_file(pilot)], **columns)
-    facts = TaskFacts(read.answers)
-    if gold:
-        facts.add_gold(read_table_file(gold), columns["task"])
-    for note in read.notes + facts.notes:
-        say(note)
-    fitted = fit_pilot(facts.answers, facts.gold or None, choices=choices)
-    say(fitted.note)
-    return fitted

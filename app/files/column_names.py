@@ -38,12 +38,20 @@ TASK = _names(
     "task task_id item item_id question_id example_id instance_id unit_id sample_id doc_id "
     "image_id object_id"
 )
+TASK_BY_KIND = _names(
+    "hit_id sentence_id sent_id tweet_id text_id comment_id post_id review_id document_id pair_id "
+    "clip_id audio_id video_id stimulus stimulus_id"
+)
 # These name the task only where nothing above does: `id` is often the answer's own number.
 TASK_OTHERWISE = _names("id question example instance unit object image file filename text")
 WORKER = _names(
     "worker worker_id annotator annotator_id rater rater_id coder coder_id labeler labeller "
-    "judge participant participant_id performer user user_id"
+    "judge participant participant_id performer user user_id "
+    "worker_name annotator_name rater_name labeler_id judge_id contributor_id turker turker_id "
+    "respondent respondent_id prolific_id prolific_pid"
 )
 LABEL = _names("label answer response annotation choice rating judgment judgement vote class")
+SECONDS = _names("seconds duration_seconds time_seconds work_time_in_seconds lead_time")
+MOMENT = _names("time timestamp submit_time submitted_at answered_at created_at")
 
 USUAL = frozenset(ID + TEXT + MEDIA + CHOICES + GOLD + DOMAIN + TASK + WORKER + LABEL)

@@ -48,7 +48,16 @@ def json_list(text: str) -> list[str] | None:
     """The items of a JSON list held in one cell, or None if the cell is not one."""
     try:
         value = _DECODER.decode(text)
-        return [_cell(item) for item in value] if isinstance(value, list) else None
+        return [as_cell(item) for item in value] if isinstance(value, list) else None
+    except (json.JSONDecodeError, RecursionError):
+        return None
+
+
+def json_value(text: str) -> object:
+    """The JSON held in one cell, with numbers as their digits, or None if it is not JSON."""
+    try:
+        value = _DECODER.decode(text)
+        return None if _UNSTORABLE.search(_as_json(value)) else value
     except (json.JSONDecodeError, RecursionError):
         return None
 
@@ -71,24 +80,32 @@ def _values(text: str) -> Iterator[tuple[int, object]]:
 
 def _records_within(value: object) -> list[object] | None:
     """The list that is the whole file, or that it wraps as in {"tasks": [{…}, {…}]}."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and not _is_annotated_task(value):
         lists = [v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)]
         return lists[0] if len(lists) == 1 else None
     return value if isinstance(value, list) else None
 
 
+def _is_annotated_task(value: dict[str, object]) -> bool:
+    """Label Studio's tasks are rows, although they can look like wrappers."""
+    return isinstance(value.get("data"), dict) and bool(
+        value.keys() & {"annotations", "completions"}
+    )
+
+
 def _record(value: object, place: str, name: str) -> dict[str, str]:
     if isinstance(value, str):
         return {"text": str(value)}
-    if isinstance(value, dict) and not (
-        value and all(isinstance(inner, dict | list) for inner in value.values())
+    if isinstance(value, dict) and (
+        _is_annotated_task(value)
+        or not (value and all(isinstance(inner, dict | list) for inner in value.values()))
     ):
-        return {key: _cell(inner) for key, inner in value.items()}
+        return {key: as_cell(inner) for key, inner in value.items()}
     example = '{"id": "1", "text": "…"}'
     raise BadRows(name, [f"{place}: Each row must be an object such as {example}."])
 
 
-def _cell(value: object) -> str:
+def as_cell(value: object) -> str:
     if value is None:
         return ""
     return str(value) if isinstance(value, str) else _as_json(value)

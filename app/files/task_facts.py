@@ -59,6 +59,14 @@ class TaskFacts:
         if unseen := sorted({label for label in self.gold.values() if loosely(label) not in given}):
             self.notes.append(f"{table.name}: no worker ever answered {listed(unseen)}.")
 
+    def add_marked_gold(self, marked: dict[str, str]) -> None:
+        """What the files of answers themselves mark as gold. A gold file overrules it."""
+        if added := {key: label for key, label in marked.items() if key not in self.gold}:
+            self.gold |= {k: self._as_choice(k, v, "the gold answer") for k, v in added.items()}
+            self.notes.append(
+                f"Used the gold that the answers mark on {counted(len(added), 'task')}."
+            )
+
     def _answered_among(self, ids: list[str], table: Table) -> set[str]:
         answered = {answer.task for answer in self.answers}.intersection(ids)
         if not answered:

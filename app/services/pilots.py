@@ -1,12 +1,14 @@
 """Fits a simulated crowd to answers that a lab already has."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 from sqlmodel import col, select
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import read_answers
+from crowdsift.app.files.answers import AnswerSet, read_answers
 from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_facts import TaskFacts
 from crowdsift.app.instance import Instance
@@ -16,6 +18,16 @@ from crowdsift.app.models.tasks import FAIR_SAMPLE
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.review.answer_sheet import read_sheet
 from crowdsift.simulator.pilot import Pilot, fit_pilot
+from crowdsift.simulator.planning.request import MOST_SECONDS
+
+
+@dataclass(frozen=True)
+class FilePilot:
+    """The fitted crowd, the median seconds for an answer, and the reader's notes."""
+
+    pilot: Pilot
+    seconds: float | None
+    notes: list[str]
 
 
 def from_campaign(instance: Instance, campaign_id: int) -> Pilot:
@@ -33,12 +45,34 @@ def from_campaign(instance: Instance, campaign_id: int) -> Pilot:
 
 
 def from_tables(answers: Sequence[Table], gold: Table | None, label: str | None) -> Pilot:
+    return read_pilot(answers, gold, label=label).pilot
+
+
+def read_pilot(
+    answers: Sequence[Table],
+    gold: Table | None,
+    *,
+    task: str | None = None,
+    worker: str | None = None,
+    label: str | None = None,
+    choices: int | None = None,
+) -> FilePilot:
     if not answers:
         raise UserError("Choose a file of answers first.")
-    facts = TaskFacts(read_answers(answers, label=label).answers)
+    read = read_answers(answers, task=task, worker=worker, label=label)
+    facts = TaskFacts(read.answers)
     if gold:
-        facts.add_gold(gold, None)
-    return _fit(facts.answers, facts.gold, None)
+        facts.add_gold(gold, task)
+    facts.add_marked_gold(read.gold)
+    fitted = _fit(facts.answers, facts.gold, choices)
+    return FilePilot(fitted, median_seconds(read), read.notes + facts.notes)
+
+
+def median_seconds(read: AnswerSet) -> float | None:
+    """The usual time for an answer, if the files give one that a plan can use."""
+    timed = [timing.seconds for timing in read.timings.values() if timing.seconds]
+    usual = round(median(timed), 1) if timed else 0
+    return usual if 0 < usual <= MOST_SECONDS else None
 
 
 def _fit(answers: Sequence[Any], gold: Mapping[Any, str], choices: int | None) -> Pilot:

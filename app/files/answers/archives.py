@@ -25,7 +25,8 @@ def answer_tables_at(path: Path, sheet: str | None = None) -> list[Table]:
     if suffix_of(path.name) != ".zip":
         return [read_table_file(path, sheet)]
     with ExitStack() as opened:
-        files = sorted(zip_files(path, opened), key=lambda file: file.name)
+        files = [file for file in zip_files(path, opened) if file.size]
+        files.sort(key=lambda file: file.name)
         # Beside a table, a .txt file is a read-me; alone it is Excel's "Unicode text".
         wanted = [file for file in files if file.suffix in TABLE_SUFFIXES]
         wanted = wanted or [file for file in files if file.suffix == ".txt"]

@@ -1,0 +1,125 @@
+"""The answers of one file, taken from where its layout says they are."""
+
+from dataclasses import dataclass, field
+
+from crowdsift.app.files.answers.layout import THE_FILE, Layout
+from crowdsift.app.files.answers.notes import LeftOut
+from crowdsift.app.files.answers.privacy import is_address, is_private, public_columns
+from crowdsift.app.files.answers.results import FileReading, Timing
+from crowdsift.app.files.answers.single_choice import UNUSABLE, single_choices
+from crowdsift.app.files.problems import listed, quoted
+
+REPLACED = "replaced when the same worker answered the task again"
+
+
+@dataclass
+class Found:
+    """`labels` and `timings` are by task and worker. A blank worker stands for the file."""
+
+    reading: FileReading
+    local_ids: bool
+    notes: list[str]
+    labels: dict[tuple[str, str], str] = field(default_factory=dict)
+    timings: dict[tuple[str, str], Timing] = field(default_factory=dict)
+    inputs: dict[str, dict[str, str]] = field(default_factory=dict)
+    gold: dict[str, str] = field(default_factory=dict)
+
+
+def extract(layout: Layout) -> Found:
+    table, several = layout.table, len(layout.labels) > 1
+    for cells in layout.labels.values():
+        for at in layout.dropped:
+            cells[at] = ""
+    meanings = single_choices(table.name, layout.labels, layout.separators)
+    found = Found(_reading(layout), layout.local_ids, list(layout.notes))
+    left_out, noun = LeftOut(table), "answer" if several else "row"
+    dropped = _nameless_rows(layout) | layout.dropped
+    for at in sorted(dropped):
+        left_out.add(at, dropped[at])
+    seconds, times = _seconds_an_answer(layout), layout.times
+    shared_inputs = _public(layout.inputs)
+    for question, cells in layout.labels.items():
+        blank = "left blank" if several else f"with nothing in {quoted(question)}"
+        rows_by_task: dict[str, int] = {}
+        pairs = zip(_tasks(layout, question), _workers(layout, question), strict=True)
+        for at, (pair, cell) in enumerate(zip(pairs, cells, strict=True)):
+            if at in dropped:
+                continue
+            if not (label := meanings[cell]) or label in UNUSABLE:
+                left_out.add(at, UNUSABLE.get(label, blank), noun)
+                continue
+            if pair in found.labels:
+                left_out.add(at, REPLACED, noun)
+            found.labels[pair] = label
+            rows_by_task.setdefault(pair[0], at)
+            if seconds or times:
+                timing = Timing(seconds[at] if seconds else None, times[at] if times else None)
+                if timing != (None, None):
+                    found.timings[pair] = timing
+        inputs = shared_inputs | _public(layout.question_inputs.get(question, {}))
+        _add_inputs(found, inputs, rows_by_task)
+        if known := layout.gold.get(question):
+            marked = zip(_tasks(layout, question), known, strict=True)
+            found.gold |= {task: label for task, label in marked if label and task in rows_by_task}
+    found.notes += left_out.notes()
+    return found
+
+
+def _tasks(layout: Layout, question: str) -> list[str]:
+    if layout.task is None:
+        return [question] * len(layout.table.rows)
+    if len(layout.labels) == 1 or layout.columns_are_workers:
+        return layout.task.values
+    return [f"{task}/{question}" for task in layout.task.values]
+
+
+def _workers(layout: Layout, question: str) -> list[str]:
+    if layout.worker:
+        return layout.worker.values
+    return [question if layout.columns_are_workers else ""] * len(layout.table.rows)
+
+
+def _nameless_rows(layout: Layout) -> dict[int, str]:
+    return {
+        at: f"with nothing in {names.words}"
+        for names in (layout.worker, layout.task)
+        if names and "" in names.values
+        for at, name in enumerate(names.values)
+        if not name
+    }
+
+
+def _seconds_an_answer(layout: Layout) -> list[float | None] | None:
+    if layout.seconds is None or len(layout.labels) == 1:
+        return layout.seconds
+    answered = (sum(map(bool, cells)) for cells in zip(*layout.labels.values(), strict=True))
+    pairs = zip(layout.seconds, answered, strict=True)
+    return [None if seconds is None else seconds / max(count, 1) for seconds, count in pairs]
+
+
+def _public(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {name: cells for name, cells in inputs.items() if not is_private(name, cells)}
+
+
+def _add_inputs(found: Found, inputs: dict[str, list[str]], rows_by_task: dict[str, int]) -> None:
+    for name, cells in inputs.items():
+        for task, at in rows_by_task.items():
+            if (trimmed := cells[at].strip()) and not is_address(trimmed):
+                found.inputs.setdefault(task, {})[name] = cells[at]
+
+
+def _reading(layout: Layout) -> FileReading:
+    questions = list(layout.labels)
+    label = (
+        listed(questions)
+        if len(questions) < 4
+        else (f"{len(questions):,} columns, from {quoted(questions[0])} to {quoted(questions[-1])}")
+    )
+    task = layout.task.words if layout.task else "each question"
+    worker = layout.worker.words if layout.worker else THE_FILE
+    if layout.columns_are_workers:
+        worker = "each column of labels"
+    elif layout.task and len(questions) > 1:
+        task += " and the question"
+    table = layout.table
+    return FileReading(table.name, layout.format, task, worker, label, public_columns(table))

@@ -1,0 +1,45 @@
+"""Files of known answers."""
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files import column_names as names
+from crowdsift.app.files.answers.layout import check_rows
+from crowdsift.app.files.column_names import named, plain
+from crowdsift.app.files.problems import BadRows, listed, quoted
+from crowdsift.app.files.tables import Table
+
+
+def read_gold(table: Table, *, task: str | None = None) -> dict[str, str]:
+    """Known answers by task. A row with a blank answer is not gold."""
+    task_column = task_column_of(table, task)
+    others = [column for column in table.columns if column != task_column]
+    candidates = named(others, names.GOLD) or named(others, names.LABEL) or others
+    candidates = named(candidates, ["gold"]) or candidates
+    if len(candidates) != 1:
+        raise UserError(
+            f"Cannot tell which column of {table.name} holds the gold answers. "
+            f"It has {listed(table.columns)}. Name that column “gold”."
+        )
+    gold: dict[str, str] = {}
+    problems = []
+    check_rows(table)
+    cells = zip(table.rows, table.values(task_column), table.values(candidates[0]), strict=True)
+    for row, task_id, label in cells:
+        if task_id and label and gold.setdefault(task_id, label) != label:
+            problems.append(
+                f"{table.place(row)}: Task {quoted(task_id)} has two gold answers, "
+                f"{quoted(gold[task_id])} and {quoted(label)}."
+            )
+    if problems:
+        raise BadRows(table.name, problems)
+    return gold
+
+
+def task_column_of(table: Table, task: str | None) -> str:
+    """In a file about tasks, the column to join on: as in the answers, or under a usual name."""
+    wanted = [plain(task)] if task else []
+    if found := named(table.columns, [*wanted, *names.TASK, *names.ID, *names.TASK_OTHERWISE]):
+        return found[0]
+    raise UserError(
+        f"Cannot tell which column of {table.name} names the task. "
+        f"It has {listed(table.columns)}. Name that column “task”."
+    )

@@ -1,0 +1,89 @@
+"""Reads files of answers, each in its own format, and merges them."""
+
+from collections.abc import Sequence
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.answers import (
+    doccano,
+    figure_eight,
+    google_forms,
+    label_studio,
+    mturk,
+    plain_tables,
+    qualtrics,
+    toloka,
+)
+from crowdsift.app.files.answers.alignment import align
+from crowdsift.app.files.answers.extraction import REPLACED, Found, extract
+from crowdsift.app.files.answers.layout import Layout, Options, check_rows
+from crowdsift.app.files.answers.notes import counted
+from crowdsift.app.files.answers.results import Answer, AnswerSet
+from crowdsift.app.files.answers.spellings import merged_spellings
+from crowdsift.app.files.choices import loosely
+from crowdsift.app.files.column_names import named
+from crowdsift.app.files.tables import Table
+
+TOOLS = [
+    (mturk.recognises, mturk.layout),
+    (toloka.recognises, toloka.layout),
+    (figure_eight.recognises, figure_eight.layout),
+    (label_studio.recognises, label_studio.layout),
+    (qualtrics.recognises, qualtrics.layout),
+    (doccano.recognises, doccano.layout),
+    (google_forms.recognises, google_forms.layout),
+]
+
+
+def holds_answers(table: Table) -> bool:
+    """Tells a file of answers from a file of tasks."""
+    return any(recognises(table) for recognises, _ in TOOLS) or plain_tables.recognises(table)
+
+
+def read_answers(
+    tables: Sequence[Table],
+    *,
+    task: str | None = None,
+    worker: str | None = None,
+    label: str | None = None,
+) -> AnswerSet:
+    """Merges the tables. Where a worker answered a task twice, the later answer counts."""
+    options = Options(task, worker, label, among_others=len(tables) > 1)
+    files = [extract(_layout(table, options)) for table in tables]
+    align(files)
+    return _merged(files)
+
+
+def _layout(table: Table, options: Options) -> Layout:
+    check_rows(table)
+    for column in named(table.columns, ["simulated"]):
+        if "yes" in map(str.lower, table.values(column)):
+            raise UserError(
+                f"{table.name} comes from a rehearsal. Its answers are simulated, "
+                "so they cannot be used as real ones."
+            )
+    read = next((read for recognises, read in TOOLS if recognises(table)), plain_tables.layout)
+    return read(table, options)
+
+
+def _merged(files: Sequence[Found]) -> AnswerSet:
+    read = AnswerSet([], [], [found.reading for found in files])
+    latest: dict[tuple[str, str], str] = {}
+    for found in files:
+        read.notes += found.notes
+        if again := latest.keys() & found.labels.keys():
+            earlier = counted(len(again), "row")
+            read.notes.append(f"{found.reading.name}: left out {earlier} {REPLACED} in this file.")
+            for pair in again:
+                read.timings.pop(pair, None)
+        latest |= found.labels
+        read.timings |= found.timings
+        read.inputs |= found.inputs
+        read.gold |= found.gold
+    if not latest:
+        raise UserError("\n".join([*read.notes, "There are no answers to read."]))
+    usual, notes = merged_spellings(latest.values())
+    read.notes += notes
+    read.answers = [Answer(task, worker, usual[given]) for (task, worker), given in latest.items()]
+    spelt = {loosely(spelling): kept for spelling, kept in usual.items()}
+    read.gold = {task: spelt.get(loosely(known), known) for task, known in read.gold.items()}
+    return read

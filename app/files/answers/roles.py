@@ -1,0 +1,131 @@
+"""Which columns of a lab's own table hold the task, the worker and the labels."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crowdsift.app.errors import UserError
+from crowdsift.app.files import column_names as names
+from crowdsift.app.files.answers.annotator_columns import annotator_groups, is_one_question
+from crowdsift.app.files.answers.layout import Options, constant_within
+from crowdsift.app.files.answers.patterns import given_column, pattern_for
+from crowdsift.app.files.answers.privacy import public_columns
+from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, sharing_labels
+from crowdsift.app.files.answers.results import UnclearColumns
+from crowdsift.app.files.column_names import named
+from crowdsift.app.files.problems import listed, quoted
+from crowdsift.app.files.tables import Table
+
+_INDEX = re.compile(r"column 1|unnamed: 0|index|#|no\.?", re.IGNORECASE)
+# With one annotator to a file or column, a few tasks may still be listed twice.
+MOSTLY_DISTINCT = 0.9
+
+
+class Roles(NamedTuple):
+    task: str | None
+    worker: str | None
+    labels: list[str]
+
+
+def roles_of(table: Table, options: Options, notes: list[str]) -> Roles:
+    task = options.task and given_column(table, "task", options.task)
+    worker = options.worker and given_column(table, "worker", options.worker)
+    free = [column for column in table.columns if column not in (task, worker)]
+    labels: list[str] = []
+    if options.label:
+        singly = [[column] for column in public_columns(table) if column in free]
+        offered = free if "*" in options.label else table.columns
+        labels = chosen_columns(table, options.label, offered, singly, notes)
+    if len(labels) > 1:  # a pattern such as annotator* may catch the worker's column too
+        labels = [column for column in labels if not named([column], names.WORKER)]
+    if (task and task == worker) or task in labels or worker in labels:
+        raise UserError("--task, --worker and --label must name different columns.")
+    free = [column for column in free if column not in labels]
+    doubts: dict[str, list[str]] = {}
+
+    def settle(role: str, usual: list[str]) -> str | None:
+        candidates = named(usual, [role]) or usual
+        if len(candidates) != 1 and not (role != "label" and _alike(table, candidates)):
+            doubts[role] = candidates
+            return None
+        if passed_over := [column for column in usual if column != candidates[0]]:
+            notes.append(
+                f"{table.name}: took the {role} from {quoted(candidates[0])}, "
+                f"not {listed(passed_over)}. Pass --{role} to change that."
+            )
+        return candidates[0]
+
+    worker = worker or settle("worker", named(free, names.WORKER))
+    nobody = doubts.get("worker") == []
+    wide = annotator_groups(table, free) if nobody and not labels else []
+    if len(wide) == 1 and is_one_question(wide[0]):
+        labels = wide[0]
+    elif wide:
+        doubts["label"] = [pattern_for(group, table, table.columns) for group in wide]
+    elif not labels and (label := settle("label", named(free, names.LABEL))):
+        labels = [label]
+    free = [column for column in free if column != worker and column not in labels]
+    by_respondent = worker and len(labels) > 1 and _distinct(table, worker) == 1
+    if not task and (named(free, names.TASK) or not by_respondent):
+        task = settle("task", _task_columns(table, free, worker, one_row_each=nobody))
+    file_is_worker = options.among_others or options.label
+    once_each = task and _distinct(table, task) > MOSTLY_DISTINCT
+    if nobody and (wide or len(labels) > 1 or (file_is_worker and once_each)):
+        del doubts["worker"]
+    if doubts:
+        unknown = [c for c in public_columns(table) if c in free and c != task]
+        raise UnclearColumns(table.name, _candidates(table, doubts, unknown))
+    return Roles(task, worker, labels)
+
+
+def _task_columns(
+    table: Table, free: list[str], worker: str | None, one_row_each: bool
+) -> list[str]:
+    if usual := named(free, names.TASK) or named(free, names.TASK_BY_KIND):
+        return usual
+    usual = named(free, names.TASK_OTHERWISE)
+    if one_row_each:
+        index = [column for column in free if _INDEX.fullmatch(column)]
+        ranked = [*usual, *index, *named(free, names.ID + names.MEDIA + names.TEXT)]
+        return [column for column in ranked if _distinct(table, column) == 1][:1] or usual
+    if worker and len(usual) == 1 and _distinct(table, usual[0]) == 1:
+        # `id` may number the answers, while another column names what several workers answered.
+        workers = table.values(worker)
+        return usual + [
+            column
+            for column in public_columns(table)
+            if column in free
+            and _distinct(table, column) <= 0.5
+            and len(set(zip(table.values(column), workers, strict=True))) == len(workers)
+        ]
+    return usual
+
+
+def _distinct(table: Table, column: str) -> float:
+    cells = list(filter(None, table.values(column)))
+    return len(set(cells)) / len(cells) if cells else 0
+
+
+def _alike(table: Table, columns: Sequence[str]) -> bool:
+    """Whether the columns group the rows in the same way, as a task's id and its text do."""
+    cells = [table.values(column) for column in columns]
+    return (
+        bool(cells)
+        and all(cells[0])
+        and all(
+            constant_within(cells[0], other) and constant_within(other, cells[0])
+            for other in cells[1:]
+        )
+    )
+
+
+def _candidates(
+    table: Table, doubts: dict[str, list[str]], unknown: list[str]
+) -> dict[str, list[str]]:
+    candidates = {role: doubts[role] or unknown for role in Options._fields if role in doubts}
+    if doubts.get("label") == [] or doubts.get("worker") == []:
+        groups = sharing_labels(table, choice_columns(table, unknown))
+        several = [pattern_for(group, table, table.columns) for group in groups if group[1:]]
+        if several:
+            candidates["label"] = several + candidates.get("label", [])
+    return candidates

@@ -1,0 +1,72 @@
+"""Labels that are spelt in several ways: which to merge, and which only to warn of."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from crowdsift.app.files.answers.notes import counted
+from crowdsift.app.files.choices import loosely, usual_spellings
+from crowdsift.app.files.problems import quoted
+from crowdsift.app.limits import MAX_CHOICES
+
+RARE = 0.2  # of the answers that the commoner spelling has
+SHORTEST_WORD = 4
+# Short words that differ in one letter, such as horse and house, are usually both meant.
+SHORTEST_WITH_WRONG_LETTER = 6
+
+
+def merged_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:
+    """The spelling to keep for each label, and notes on what was merged or looks mistyped."""
+    counts = Counter(labels)
+    usual = usual_spellings(counts.elements())
+    for label in usual:
+        # pandas writes 1 as 1.0 in any column that has a blank.
+        if (whole := re.fullmatch(r"(-?\d+)[.,]0", label)) and whole[1] in usual:
+            usual[label] = whole[1]
+    notes = [
+        f"Read the label {quoted(spelling)} as {quoted(kept)}."
+        for spelling, kept in usual.items()
+        if spelling != kept
+    ]
+    totals: Counter[str] = Counter()
+    for label, count in counts.items():
+        totals[usual[label]] += count
+    return usual, notes + _near_misses(totals)
+
+
+def _near_misses(counts: Counter[str]) -> list[str]:
+    if len(counts) > MAX_CHOICES:  # the tasks have choices of their own
+        return []
+    return [
+        f"Warning: {quoted(rare)} ({counted(few, 'answer')}) may be a slip for {quoted(common)} "
+        f"({many:,}). It was kept as a label of its own; correct the file if it is one."
+        for rare, few in counts.items()
+        for common, many in counts.items()
+        if (few <= RARE * many or 1 == few < many) and _is_slip(loosely(rare), loosely(common))
+    ]
+
+
+def _is_slip(rare: str, common: str) -> bool:
+    if not re.search(r"[^\W\d_]{3}", common):
+        return False
+    ours, theirs = (
+        re.split(r"(?<=\w)[ _-]+(?=\w)", label.rstrip(".,")) for label in (rare, common)
+    )
+    if "".join(ours) == "".join(theirs):
+        return not re.search(r"\d", rare)
+    if len(ours) != len(theirs):
+        return False
+    differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    return len(differing) == 1 and _one_key_apart(*differing[0])
+
+
+def _one_key_apart(typed: str, word: str) -> bool:
+    # A first letter makes another word, as in typical and atypical.
+    if not (typed + word).isalpha() or len(word) < SHORTEST_WORD or typed[:1] != word[0]:
+        return False
+    pairs = enumerate(zip(typed, word, strict=False))
+    at = next((at for at, (one, other) in pairs if one != other), min(len(typed), len(word)))
+    ours, theirs = typed[at:], word[at:]
+    swapped = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
+    wrong = ours[1:] == theirs[1:] and len(word) >= SHORTEST_WITH_WRONG_LETTER
+    return ours[1:] == theirs or ours == theirs[1:] or swapped or wrong
