@@ -84,6 +84,11 @@ class LiveLabelling(Labelling):
         remaining = np.count_nonzero(self._is_open) - np.count_nonzero(self._is_open[finished])
         return self._within_budget(int(remaining))
 
+    @property
+    def wants_answers(self) -> bool:
+        """Whether a newcomer would find work, now or once a lease has lapsed."""
+        return self._within_budget(int(self._is_open.any())) > 0
+
     def set_overlap(self, overlap: Overlap) -> None:
         self._overlap = overlap
         self._requeue_all()

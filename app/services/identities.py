@@ -20,6 +20,14 @@ def in_house_worker(session: Session, typed_name: str) -> Worker:
     return known or add(session, Source.IN_HOUSE, name_key(name), name)
 
 
+def worker_with_history(session: Session, name: str) -> Worker:
+    """A history file may also list Prolific ids, whether or not those people have come yet."""
+    if _PROLIFIC_ID.fullmatch(key := name_key(name)):
+        known = recruited_worker(session, Source.PROLIFIC, key)
+        return known or add(session, Source.IMPORT, key, name)
+    return in_house_worker(session, name)
+
+
 def recruited_worker(session: Session, source: Source, key: str) -> Worker | None:
     """Anyone can type an id into a link, so it never stands for someone who goes by a name."""
     from_files = source == Source.PROLIFIC and _PROLIFIC_ID.fullmatch(key)

@@ -10,7 +10,7 @@ from crowdsift.app.models import CampaignState
 from crowdsift.app.services import campaigns, choices, cleanup, gold
 from crowdsift.app.views.common import campaign, campaign_pages, go_to, instance, renamed_choices
 from crowdsift.app.views.filters import markdown
-from crowdsift.app.views.forms import CollectionForm
+from crowdsift.app.views.forms import CORRECT_THE_FIELDS, CollectionForm
 
 pages = campaign_pages("settings", __name__)
 
@@ -37,7 +37,7 @@ def set_collection() -> ResponseReturnValue:
 
     def save() -> None:
         if not form.validate():
-            raise UserError("Nothing was saved. Please correct the marked fields.")
+            raise UserError(CORRECT_THE_FIELDS)
         campaigns.set_collection(instance(), campaign().id, form.collection())
         gold.set_starters(instance(), campaign().id, form.data["starters"])
 

@@ -16,7 +16,7 @@ from crowdsift.app.views.common import (
     instance,
     posted_id,
 )
-from crowdsift.app.views.forms import TrainingForm
+from crowdsift.app.views.forms import CORRECT_THE_FIELDS, TrainingForm
 
 pages = campaign_pages("training", __name__)
 
@@ -45,7 +45,7 @@ def configure() -> ResponseReturnValue:
     if posted:
         try:
             if not valid:
-                raise UserError("Nothing was saved. Please correct the marked fields.")
+                raise UserError(CORRECT_THE_FIELDS)
             setup.configure(instance(), campaign().id, form.training())
             flash("Saved.")
             return go_to(".show")

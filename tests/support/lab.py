@@ -199,9 +199,10 @@ class Campaign:
     def join(self, name, visitor=None):
         return (visitor or Annotator(self.lab.app)).open(self.join_url).press("Join", name=name)
 
-    def export(self, kind="labels"):
-        content = self.lab.owner.client.get(f"{self.url}/{kind}.csv").data
-        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    def export(self, kind="labels", **query):
+        sent = self.lab.owner.client.get(f"{self.url}/{kind}.csv", query_string=query)
+        assert sent.status_code == 200
+        return list(csv.DictReader(io.StringIO(sent.data.decode("utf-8-sig"), newline="")))
 
     def labels(self):
         return {row["task"]: row for row in self.export()}

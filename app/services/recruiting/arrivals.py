@@ -29,7 +29,6 @@ from crowdsift.app.services.recruiting.studies import Farewell
 PLACE_HELD_SECONDS = 3600
 # Such an id is safe in a bonus list, an address and a spreadsheet.
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,99}")
-_NOBODY = 0
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def _has_work(instance: Instance, campaign: Campaign, study: Study) -> bool:
     if not study.accepting or campaign.state == CampaignState.CLOSED:
         return False
     with labels.model_of(instance, campaign) as model:
-        return not study.quota or model.engine.remaining_for(_NOBODY) > 0
+        return not study.quota or model.engine.wants_answers
 
 
 def _is_full(session: Session, study: Study, now: float) -> bool:

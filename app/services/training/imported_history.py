@@ -9,7 +9,7 @@ from crowdsift.app.files.history import read_history
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Membership, Record
 from crowdsift.app.services.domains import domain_named
-from crowdsift.app.services.identities import in_house_worker
+from crowdsift.app.services.identities import worker_with_history
 
 
 def import_history(instance: Instance, data: bytes, file_name: str) -> tuple[int, int]:
@@ -17,7 +17,7 @@ def import_history(instance: Instance, data: bytes, file_name: str) -> tuple[int
     rows = read_history(data, file_name)
     with instance.db.write() as session:
         names = dict.fromkeys(row.worker for row in rows)
-        workers = {name: in_house_worker(session, name).id for name in names}
+        workers = {name: worker_with_history(session, name).id for name in names}
         domains = {name: domain_named(session, name).id for name in {row.domain for row in rows}}
         for row in rows:
             key: dict[str, Any] = {
