@@ -74,6 +74,8 @@ def aggregate(
         raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
     if report and report.resolve() in {p.resolve() for p in (*files, gold, tasks, output) if p}:
         raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
+    if output and output.resolve() in {p.resolve() for p in (*files, gold, tasks) if p}:
+        raise UserError(f"The labels would overwrite {output}. Give them a file of their own.")
     tables = [table for path in files for table in answer_tables_at(path, sheet)]
     read = read_answers(tables, task=task, worker=worker, label=label)
     facts = TaskFacts(read.answers)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import Answer, counted, read_gold, task_column_of
-from crowdsift.app.files.choices import loosely, matching_choice, usual_spellings
+from crowdsift.app.files.answers.spellings import MISSING_MARKS, spelling_key
+from crowdsift.app.files.choices import matching_choice, usual_spellings
 from crowdsift.app.files.problems import BadRows, listed, quoted
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
@@ -50,13 +51,28 @@ class TaskFacts:
         answered = self._answered_among(list(gold), table)
         if unused := len(gold) - len(answered):
             self.notes.append(f"{table.name}: left out {counted(unused, 'task')} with no answers.")
-        given = {loosely(label): label for label in dict.fromkeys(a.label for a in self.answers)}
-        self.gold = {
-            key: self._as_choice(key, given.get(loosely(label), label), "the gold answer")
+        given = dict.fromkeys(answer.label for answer in self.answers)
+        offered = {choice for own in self.choices.values() for choice in own}
+        spelt = {spelling_key(label): label for label in given}
+        gold = {
+            key: label if label in given else spelt.setdefault(spelling_key(label), label)
             for key, label in gold.items()
             if key in answered
         }
-        if unseen := sorted({label for label in self.gold.values() if loosely(label) not in given}):
+        if marks := sorted(MISSING_MARKS.intersection(gold.values()) - given.keys() - offered):
+            self.notes.append(f"{table.name}: read {listed(marks)} as no gold answer.")
+        self.gold = {
+            key: self._as_choice(key, label, "the gold answer")
+            for key, label in gold.items()
+            if label not in marks
+        }
+        unseen = sorted(set(self.gold.values()) - given.keys())
+        if len(unseen) > 1 and not offered and given.keys().isdisjoint(self.gold.values()):
+            raise UserError(
+                f"The gold answers in {table.name} are {listed(unseen)}, but the workers "
+                f"answered {listed(list(given))}. Write the labels alike in both files."
+            )
+        if unseen:
             self.notes.append(f"{table.name}: no worker ever answered {listed(unseen)}.")
 
     def add_marked_gold(self, marked: dict[str, str]) -> None:

@@ -33,7 +33,8 @@ def test_labels_go_to_standard_output_as_typed(run):
     result = run("")
     assert result.stdout.startswith("task,label,confidence,answers\n")
     assert labels(result) == {"007": "NA", "8": "-1"}
-    [note] = result.stderr.splitlines()
+    missing, note = result.stderr.splitlines()
+    assert "read “NA” as a label" in missing
     assert "the model's own estimate" in note
 
 
@@ -74,6 +75,21 @@ def test_gold_overrules_the_workers(run):
     assert "1 task with no answers" in result.stderr
 
 
+def test_gold_as_r_and_pandas_write_it(run):
+    answers = "task,worker,label\nh1,a,1\nh1,b,1\nh2,a,2\nh2,b,2\n"
+    result = run("--gold gold.csv", answers=answers, gold="HITId,gold\nh1,2.0\nh1,2\nh2,NA\n")
+    assert labels(result) == {"h1": "2", "h2": "2"}
+    assert "read “NA” as no gold answer" in result.stderr
+
+
+def test_gold_within_the_answers_is_used_only_when_asked_for(run):
+    answers = "id,rater1,rater2,gold\n1,x,x,y\n2,y,y,\n"
+    result = run("", answers=answers)
+    assert labels(result)["1"] == "x"
+    assert "pass the same file as --gold too" in result.stderr
+    assert labels(run("--gold answers.csv", answers=answers))["1"] == "y"
+
+
 def test_domains_let_a_specialist_win(run):
     rows, gold, tasks = ["task,worker,label"], ["task,gold"], ["id,domain,choices"]
     for domain, expert, novice in [("birds", "ann", "bob"), ("cars", "bob", "ann")]:
@@ -91,13 +107,16 @@ def test_domains_let_a_specialist_win(run):
     ("arguments", "files", "cause"),
     [
         ("", {"answers": "task,worker,label\n1,a,x\n2,a,x,y\n"}, "Line 3.*stray comma"),
-        ("", {"answers": "task,worker,label\n"}, "no answers"),
+        ("", {"answers": "id,rater1,rater2\n"}, "no answers"),
         ("", {"answers": "task,label\n1,x\n"}, "no column for the worker"),
         ("--worker who", {}, "matches 0 columns"),
         ("--gold g.csv", {"g": "task,gold\n7,NA\n"}, "name tasks alike"),
         ("--gold g.csv", {"g": "task,gold\n8,NA\n8,-1\n"}, "Line 3.*two gold answers"),
         ("--tasks t.csv", {"t": "id,choices\n8,a|b\n"}, "not one of its choices"),
         ("--tasks t.csv", {"t": "id,text\n8,a\n"}, "no “domain” or “choices”"),
+        ("--gold g.csv", {"g": "task,gold\n8,\n"}, "no gold answers in “gold”"),
+        ("--gold g.csv", {"g": "task,gold\n8,0\n007,1\n"}, "Write the labels alike"),
+        ("-o answers.csv", {}, "would overwrite"),
         ("-o missing/labels.csv", {}, "Cannot write"),
     ],
 )

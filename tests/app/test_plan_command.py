@@ -53,6 +53,17 @@ def test_a_pilot_sets_the_crowd(run):
     assert "No plan is expected to reach 90%" in result.stderr
 
 
+def test_a_pilot_from_mturk_gives_the_time_for_an_answer(run, tmp_path):
+    rows = (tmp_path / "pilot.csv").read_text().splitlines()[1:]
+    header = "HITId,WorkerId,Answer.kind,WorkTimeInSeconds,AssignmentStatus"
+    batch = [header, *(f"{row},36,Submitted" for row in rows), "t0,w9,a,1,Rejected"]
+    (tmp_path / "batch.csv").write_text("\n".join(batch))
+    result = run("--pilot batch.csv --hourly-pay 10 --fee 0")
+    assert "left out 1 row marked as rejected" in result.stderr
+    assert "An answer took 36 seconds" in result.stderr
+    assert next(csv.DictReader(io.StringIO(result.stdout)))["work"] == "20.0"
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -49,8 +49,8 @@ def _name_workers(found: Found, names: dict[str, str]) -> None:
     safe = {worker: without_address(name) for worker, name in names.items()}
     if hidden := sum(safe[worker] != name for worker, name in names.items()):
         found.notes.append(
-            f"{found.reading.name}: e-mail addresses are not stored, so a short digest of the "
-            f"address names {counted(hidden, 'worker')}."
+            f"{found.reading.name}: IP and e-mail addresses are not stored, so a short digest "
+            f"of the address names {counted(hidden, 'worker')}."
         )
     if any(worker != name for worker, name in safe.items()):
         _rekey(found, lambda task, worker: (task, safe[worker]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from crowdsift.app.files.answers.layout import THE_FILE, Layout
 from crowdsift.app.files.answers.notes import LeftOut
-from crowdsift.app.files.answers.privacy import is_address, is_private, public_columns
+from crowdsift.app.files.answers.privacy import is_address, is_private, masked, public_columns
 from crowdsift.app.files.answers.results import FileReading, Timing
 from crowdsift.app.files.answers.single_choice import UNUSABLE, single_choices
 from crowdsift.app.files.problems import listed, quoted
@@ -18,6 +18,7 @@ class Found:
 
     reading: FileReading
     local_ids: bool
+    exact: bool
     notes: list[str]
     labels: dict[tuple[str, str], str] = field(default_factory=dict)
     timings: dict[tuple[str, str], Timing] = field(default_factory=dict)
@@ -30,8 +31,11 @@ def extract(layout: Layout) -> Found:
     for cells in layout.labels.values():
         for at in layout.dropped:
             cells[at] = ""
-    meanings = single_choices(table.name, layout.labels, layout.separators)
-    found = Found(_reading(layout), layout.local_ids, list(layout.notes))
+    if layout.exact:
+        meanings = {cell: cell for cells in layout.labels.values() for cell in cells}
+    else:
+        meanings = single_choices(table.name, layout.labels, layout.separators)
+    found = Found(_reading(layout), layout.local_ids, layout.exact, list(layout.notes))
     left_out, noun = LeftOut(table), "answer" if several else "row"
     dropped = _nameless_rows(layout) | layout.dropped
     for at in sorted(dropped):
@@ -48,14 +52,18 @@ def extract(layout: Layout) -> Found:
             if not (label := meanings[cell]) or label in UNUSABLE:
                 left_out.add(at, UNUSABLE.get(label, blank), noun)
                 continue
-            if pair in found.labels:
-                left_out.add(at, REPLACED, noun)
-            found.labels[pair] = label
-            rows_by_task.setdefault(pair[0], at)
+            timing = None
             if seconds or times:
                 timing = Timing(seconds[at] if seconds else None, times[at] if times else None)
-                if timing != (None, None):
-                    found.timings[pair] = timing
+            if pair in found.labels:
+                left_out.add(at, REPLACED, noun)
+                if is_earlier(timing, found.timings.get(pair)):
+                    continue
+                found.timings.pop(pair, None)
+            found.labels[pair] = label
+            rows_by_task.setdefault(pair[0], at)
+            if timing and timing != (None, None):
+                found.timings[pair] = timing
         inputs = shared_inputs | _public(layout.question_inputs.get(question, {}))
         _add_inputs(found, inputs, rows_by_task)
         if known := layout.gold.get(question):
@@ -63,6 +71,10 @@ def extract(layout: Layout) -> Found:
             found.gold |= {task: label for task, label in marked if label and task in rows_by_task}
     found.notes += left_out.notes()
     return found
+
+
+def is_earlier(one: Timing | None, other: Timing | None) -> bool:
+    return bool(one and other and one.at and other.at and one.at < other.at)
 
 
 def _tasks(layout: Layout, question: str) -> list[str]:
@@ -98,7 +110,11 @@ def _seconds_an_answer(layout: Layout) -> list[float | None] | None:
 
 
 def _public(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
-    return {name: cells for name, cells in inputs.items() if not is_private(name, cells)}
+    return {
+        name: cells
+        for name, cells in inputs.items()
+        if masked(name) == name and not is_private(name, cells)
+    }
 
 
 def _add_inputs(found: Found, inputs: dict[str, list[str]], rows_by_task: dict[str, int]) -> None:
@@ -122,4 +138,5 @@ def _reading(layout: Layout) -> FileReading:
     elif layout.task and len(questions) > 1:
         task += " and the question"
     table = layout.table
-    return FileReading(table.name, layout.format, task, worker, label, public_columns(table))
+    columns = [column for column in public_columns(table) if masked(column) == column]
+    return FileReading(table.name, layout.format, task, worker, label, columns)

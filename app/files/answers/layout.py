@@ -43,6 +43,8 @@ class Layout:
     columns_are_workers: bool = False
     # The tool numbers its tasks and users afresh in each installation or project.
     local_ids: bool = False
+    # Our own export, whose labels are a campaign's choices to the letter.
+    exact: bool = False
     # What the tool puts between the choices of a question that allows several.
     separators: str = ""
     dropped: dict[int, str] = field(default_factory=dict)  # the reason, by row

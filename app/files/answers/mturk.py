@@ -15,6 +15,7 @@ from crowdsift.app.files.answers.layout import (
 from crowdsift.app.files.answers.patterns import family_of, given_or
 from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, families
 from crowdsift.app.files.answers.single_choice import NONE_TICKED, SEVERAL_TICKED
+from crowdsift.app.files.answers.spellings import MISSING_MARKS
 from crowdsift.app.files.answers.times import durations, moments
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.json_records import as_cell, json_value
@@ -23,6 +24,10 @@ from crowdsift.app.files.tables import Table
 
 INPUT, ANSWER, PACKED = "Input.", "Answer.", "Answer.taskAnswers"
 _NAMES = ("HITId", "WorkerId", "AssignmentStatus", "WorkTimeInSeconds", "SubmitTime", PACKED)
+_NO_REASON = {"", *MISSING_MARKS}
+# Excel saves true and false in its own language.
+_TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+_BOX_STATES = _TRUE | {"false", "falsch", "faux", "falso", "onwaar", ""}
 _NUMBER = re.compile(r"[ _.-]?(\d+)")
 
 
@@ -53,12 +58,25 @@ def layout(table: Table, options: Options) -> Layout:
         given_or(table, "worker", options.worker, "WorkerId"),
         labels,
         separators="|",
-        dropped=rows_where(table, "AssignmentStatus", {"rejected"}, "marked as {}"),
+        dropped=_rejected(table),
         question_inputs={name: _inputs_of(name, list(labels), inputs, unread) for name in labels},
         seconds=durations(table, "WorkTimeInSeconds"),
         times=moments(table, "SubmitTime"),
         notes=notes,
     )
+
+
+def _rejected(table: Table) -> dict[int, str]:
+    """A requester rejects by writing a reason under Reject, and uploading the file again."""
+    reasons = table.values("Reject") if "Reject" in table.columns else []
+    marked = {
+        at: "with a reason under “Reject”"
+        for at, why in enumerate(reasons)
+        if why not in _NO_REASON
+    }
+    approved = rows_where(table, "AssignmentStatus", {"approved"}, "")
+    marked = {at: reason for at, reason in marked.items() if at not in approved}
+    return marked | rows_where(table, "AssignmentStatus", {"rejected"}, "marked as {}")
 
 
 def _unpacked(table: Table) -> Table:
@@ -90,7 +108,7 @@ def _boxes(table: Table, offered: Sequence[str]) -> dict[str, tuple[str, str]]:
     by_question = defaultdict(list)
     for column in offered:
         question, _, choice = column.removeprefix(ANSWER).partition(".")
-        if choice and {"true", "false", ""} >= set(map(str.lower, table.values(column))) != {""}:
+        if choice and _BOX_STATES >= set(map(str.lower, table.values(column))) != {""}:
             by_question[question].append((column, choice))
     boxes = {
         column: (question, choice)
@@ -121,7 +139,7 @@ def _ticked(table: Table, choices: dict[str, str]) -> list[str]:
     labels = []
     for cells in zip(*map(table.values, choices), strict=True):
         pairs = zip(choices.values(), cells, strict=True)
-        ticked = [choice for choice, cell in pairs if cell.lower() == "true"]
+        ticked = [choice for choice, cell in pairs if cell.lower() in _TRUE]
         unticked = NONE_TICKED if any(cells) else ""
         labels.append(SEVERAL_TICKED if len(ticked) > 1 else "".join(ticked) or unticked)
     return labels

@@ -8,7 +8,13 @@ from fnmatch import fnmatchcase
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers.layout import Source, source
 from crowdsift.app.files.answers.notes import counted
-from crowdsift.app.files.answers.privacy import EMAIL, holds_ips, mostly, public_columns
+from crowdsift.app.files.answers.privacy import (
+    EMAIL,
+    holds_ips,
+    mostly,
+    names_a_place,
+    public_columns,
+)
 from crowdsift.app.files.answers.results import UnclearColumns
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.column_names import plain
@@ -88,8 +94,8 @@ def no_match(table: Table, role: str, pattern: str, found: int, options: list[st
 def check_storable(table: Table, role: str, column: str) -> None:
     """A worker's e-mail address is let through, because only its digest is kept."""
     cells = table.values(column)
-    if holds_ips(cells) or (role != "worker" and mostly(EMAIL, cells)):
+    if holds_ips(cells) or (names_a_place(column) if role == "worker" else mostly(EMAIL, cells)):
         raise UserError(
-            f"The column {quoted(column)} of {table.name} holds IP or e-mail addresses, "
+            f"The column {quoted(column)} of {table.name} holds addresses or places, "
             f"which are never stored. Pass another as --{role}."
         )

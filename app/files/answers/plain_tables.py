@@ -1,19 +1,24 @@
 """A lab's own tables: a row for each answer, or a column for each annotator or question."""
 
 import re
+from pathlib import PurePosixPath
 
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.annotator_columns import annotator_groups, names_a_person
 from crowdsift.app.files.answers.layout import (
     Layout,
     Options,
+    Source,
     cells_of,
     constant_within,
     rows_where,
     source,
 )
 from crowdsift.app.files.answers.privacy import words_of
+from crowdsift.app.files.answers.repeats import check_repeats
 from crowdsift.app.files.answers.roles import Roles, roles_of
+from crowdsift.app.files.answers.slots import stacked
+from crowdsift.app.files.answers.spellings import MISSING_MARKS
 from crowdsift.app.files.answers.times import durations, moments
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.column_names import named, plain
@@ -27,11 +32,10 @@ _NOT_OF_THE_TASK = re.compile(
     r"|confidence|notes?|seconds|duration|time|timestamp|created|updated|phase|revisions"
     r"|excluded|unnamed)\b|^(name|column \d+)$"
 )
-_MISSING = {"NA", "N/A", "nan", "NaN", "#N/A", "NULL", "-"}
 
 
 def recognises(table: Table) -> bool:
-    columns = table.columns
+    columns = (table := stacked(table)).columns
     if _LABELS_EXPORT.issubset(columns):
         return False
     if not (workers := named(columns, names.WORKER)):
@@ -48,6 +52,7 @@ def recognises(table: Table) -> bool:
 
 def layout(table: Table, options: Options) -> Layout:
     notes: list[str] = []
+    table = table if options.worker or options.label else stacked(table)
     roles = task, worker, chosen = roles_of(table, options, notes)
     wide = worker is None and len(chosen) > 1
     others = [column for column in table.columns if column not in (task, worker, *chosen)]
@@ -59,8 +64,15 @@ def layout(table: Table, options: Options) -> Layout:
         {column: table.values(column) for column in chosen},
         columns_are_workers=wide,
         dropped=_dropped(table, roles, others),
+        exact=_is_our_export(others),
         notes=notes,
     )
+    given = {cell for cells in found.labels.values() for cell in cells}
+    found.separators = _separators(given)
+    notes += check_repeats(found)
+    if wide and not task:
+        found.task = _row_numbers(table, options)
+        notes.append(f"{table.name}: no column names the tasks, so each row is one, by its number.")
     if found.task:
         _add_task_facts(found, found.task.values, others)
         if task and named([task], names.TEXT + names.MEDIA):
@@ -70,7 +82,7 @@ def layout(table: Table, options: Options) -> Layout:
     if not wide:
         found.seconds = durations(table, next(iter(named(others, names.SECONDS)), None))
         found.times = moments(table, next(iter(named(others, names.MOMENT)), None))
-    elif marks := sorted(_MISSING.intersection(c for own in found.labels.values() for c in own)):
+    if not found.exact and (marks := sorted(MISSING_MARKS & given)):
         notes.append(
             f"{table.name}: read {listed(marks)} as a label. "
             "Empty those cells if it means no answer."
@@ -78,11 +90,26 @@ def layout(table: Table, options: Options) -> Layout:
     return found
 
 
+def _is_our_export(columns: list[str]) -> bool:
+    return len(named(columns, list(_ANSWERS_EXPORT))) == len(_ANSWERS_EXPORT)
+
+
+def _separators(labels: set[str]) -> str:
+    """Commas are common in labels, so they count only between labels that also stand alone."""
+    joined = any(", " in label and labels.issuperset(label.split(", ")) for label in labels)
+    return ";|," if joined else ";|"
+
+
+def _row_numbers(table: Table, options: Options) -> Source:
+    start = f"{PurePosixPath(table.name).stem} " if options.among_others else ""
+    return Source("the row's number", [f"{start}{at + 1}" for at in range(len(table.rows))])
+
+
 def _dropped(table: Table, roles: Roles, others: list[str]) -> dict[int, str]:
     dropped: dict[int, str] = {}
     for column in named(others, ["status", "assignmentstatus"]):
         dropped |= rows_where(table, column, {"rejected"}, "marked as {}")
-    if len(named(others, list(_ANSWERS_EXPORT))) == len(_ANSWERS_EXPORT):
+    if _is_our_export(others):
         phase, excluded = named(others, ["phase", "excluded"])
         dropped |= rows_where(table, phase, {"learning"}, "given on learning tasks")
         dropped |= rows_where(table, excluded, {"yes"}, "from excluded annotators")

@@ -9,9 +9,13 @@ from crowdsift.app.files.tables import Table
 
 EMAIL = re.compile(r"[^\s@<>/,;]+@[^\s@<>/,;]+\.[^\W\d_]{2,}")
 _IP = re.compile(r"(\d{1,3}\.){3}\d{1,3}|(?=(.*:){3}|.*::)[0-9a-f]{1,4}(:[0-9a-f]{0,4}){2,7}")
+_EMAIL_IN_TEXT = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,255}\.[^\W\d_]{2,}")
+_PLACES = (
+    "latitude|longitude|lat|lon|lng|(geo)?location|gps|coordinates|address|street|town|city"
+    "|country|region|post(al)? ?code|zip ?code"
+)
 _PRIVATE_WORD = re.compile(
-    r"\b(ip|ip ?addr(ess)?|e ?mail|phone|latitude|longitude|lat|lon|lng|location|city|country"
-    r"|region|post ?code|zip ?code|(first|last|full|your|sur) ?name)\b"
+    rf"\b(ip|ip ?addr(ess)?|e ?mail|phone|(first|last|full|your|sur) ?name|{_PLACES})\b"
 )
 _OF_MEDIA = re.compile(r"\b(image|img|audio|video|file)\b")
 # A longer name is a question, such as "Which city is shown here?".
@@ -43,6 +47,10 @@ def holds_ips(cells: Iterable[str]) -> bool:
     return mostly(_IP, cells)
 
 
+def names_a_place(name: str) -> bool:
+    return bool(re.fullmatch(_PLACES, words_of(name)))
+
+
 def is_private(name: str, cells: Iterable[str]) -> bool:
     some, words = sample(cells), words_of(name)
     if mostly(EMAIL, some) or holds_ips(some):
@@ -69,5 +77,10 @@ def digest(text: str) -> str:
 
 def without_address(worker: str) -> str:
     """The same address gives the same name in every file, so a worker's answers still merge."""
-    found = "@" in worker and EMAIL.search(worker[:255])
+    found = EMAIL.search(worker[:255]) if "@" in worker else _IP.fullmatch(worker[:255])
     return f"annotator-{digest(found[0].casefold())}" if found else worker
+
+
+def masked(text: str) -> str:
+    """For notes, which quote the names of files and columns, and those can be addresses."""
+    return _EMAIL_IN_TEXT.sub(lambda found: without_address(found[0]), text)

@@ -14,12 +14,13 @@ from crowdsift.app.files.answers import (
     toloka,
 )
 from crowdsift.app.files.answers.alignment import align
-from crowdsift.app.files.answers.extraction import REPLACED, Found, extract
+from crowdsift.app.files.answers.extraction import REPLACED, Found, extract, is_earlier
 from crowdsift.app.files.answers.layout import Layout, Options, check_rows
+from crowdsift.app.files.answers.mismatches import check_task_ids, lookalikes
 from crowdsift.app.files.answers.notes import counted
+from crowdsift.app.files.answers.privacy import masked
 from crowdsift.app.files.answers.results import Answer, AnswerSet
-from crowdsift.app.files.answers.spellings import merged_spellings
-from crowdsift.app.files.choices import loosely
+from crowdsift.app.files.answers.spellings import merged_spellings, spelling_key
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.tables import Table
 
@@ -50,11 +51,20 @@ def read_answers(
     options = Options(task, worker, label, among_others=len(tables) > 1)
     files = [extract(_layout(table, options)) for table in tables]
     align(files)
-    return _merged(files)
+    mismatched = check_task_ids(files)
+    read = _merged(files)
+    read.notes += mismatched + lookalikes("task", (answer.task for answer in read.answers))
+    read.notes += lookalikes("worker", (answer.worker for answer in read.answers))
+    read.notes = list(map(masked, read.notes))
+    for reading in read.readings:
+        reading.name, reading.label = masked(reading.name), masked(reading.label)
+    return read
 
 
 def _layout(table: Table, options: Options) -> Layout:
     check_rows(table)
+    if not table.rows:
+        raise UserError(f"{table.name} has a header but no answers.")
     for column in named(table.columns, ["simulated"]):
         if "yes" in map(str.lower, table.values(column)):
             raise UserError(
@@ -72,18 +82,27 @@ def _merged(files: Sequence[Found]) -> AnswerSet:
         read.notes += found.notes
         if again := latest.keys() & found.labels.keys():
             earlier = counted(len(again), "row")
-            read.notes.append(f"{found.reading.name}: left out {earlier} {REPLACED} in this file.")
+            read.notes.append(
+                f"{found.reading.name}: left out {earlier} {REPLACED} in another file."
+            )
             for pair in again:
-                read.timings.pop(pair, None)
+                if is_earlier(found.timings.get(pair), read.timings.get(pair)):
+                    del found.labels[pair], found.timings[pair]
+                else:
+                    read.timings.pop(pair, None)
         latest |= found.labels
         read.timings |= found.timings
         read.inputs |= found.inputs
         read.gold |= found.gold
     if not latest:
         raise UserError("\n".join([*read.notes, "There are no answers to read."]))
-    usual, notes = merged_spellings(latest.values())
+    exact = {label for found in files if found.exact for label in found.labels.values()}
+    usual, notes = merged_spellings(latest.values(), exact)
     read.notes += notes
     read.answers = [Answer(task, worker, usual[given]) for (task, worker), given in latest.items()]
-    spelt = {loosely(spelling): kept for spelling, kept in usual.items()}
-    read.gold = {task: spelt.get(loosely(known), known) for task, known in read.gold.items()}
+    spelt = {spelling_key(spelling): kept for spelling, kept in usual.items()}
+    read.gold = {
+        task: usual.get(known) or spelt.get(spelling_key(known), known)
+        for task, known in read.gold.items()
+    }
     return read

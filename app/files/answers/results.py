@@ -50,7 +50,9 @@ class AnswerSet:
 class UnclearColumns(UserError):
     """`candidates` holds, for each role in doubt, the columns or patterns that could be passed."""
 
-    def __init__(self, name: str, candidates: dict[str, list[str]], why: str = "") -> None:
+    def __init__(
+        self, name: str, candidates: dict[str, list[str]], why: str = "", hint: str = ""
+    ) -> None:
         self.candidates = candidates
         lines = [why or f"Cannot tell which columns of {name} hold the task, worker and label."]
         lines += [
@@ -59,4 +61,4 @@ class UnclearColumns(UserError):
             else f"There is no column for the {role}."
             for role, options in candidates.items()
         ]
-        super().__init__("\n".join(lines))
+        super().__init__("\n".join([*lines, hint]).rstrip())

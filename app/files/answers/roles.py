@@ -6,19 +6,31 @@ from typing import NamedTuple
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.answers.annotator_columns import annotator_groups, is_one_question
+from crowdsift.app.files.answers.annotator_columns import (
+    annotator_groups,
+    is_one_question,
+    is_repeated,
+    looks_like_answers,
+)
 from crowdsift.app.files.answers.layout import Options, constant_within
-from crowdsift.app.files.answers.patterns import given_column, pattern_for
+from crowdsift.app.files.answers.patterns import check_storable, given_column, pattern_for
 from crowdsift.app.files.answers.privacy import public_columns
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, sharing_labels
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    is_free_text,
+    sharing_labels,
+)
 from crowdsift.app.files.answers.results import UnclearColumns
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.tables import Table
 
 _INDEX = re.compile(r"column 1|unnamed: 0|index|#|no\.?", re.IGNORECASE)
+_NEVER_LABELS = (*names.WORKER, *names.TASK, *names.TASK_BY_KIND, *names.GOLD, "id", "text")
 # With one annotator to a file or column, a few tasks may still be listed twice.
 MOSTLY_DISTINCT = 0.9
+_WIDE_HINT = "If each annotator has a column, name those with --label and leave out --worker."
 
 
 class Roles(NamedTuple):
@@ -37,14 +49,17 @@ def roles_of(table: Table, options: Options, notes: list[str]) -> Roles:
         offered = free if "*" in options.label else table.columns
         labels = chosen_columns(table, options.label, offered, singly, notes)
     if len(labels) > 1:  # a pattern such as annotator* may catch the worker's column too
-        labels = [column for column in labels if not named([column], names.WORKER)]
+        labels = [
+            c for c in labels if is_repeated(c, free) or not named([c], _NEVER_LABELS)
+        ] or labels
     if (task and task == worker) or task in labels or worker in labels:
         raise UserError("--task, --worker and --label must name different columns.")
     free = [column for column in free if column not in labels]
     doubts: dict[str, list[str]] = {}
 
     def settle(role: str, usual: list[str]) -> str | None:
-        candidates = named(usual, [role]) or usual
+        # Beside a column of answers, one called label may well hold the truth.
+        candidates = _choices(table, usual) if role == "label" else named(usual, [role]) or usual
         if len(candidates) != 1 and not (role != "label" and _alike(table, candidates)):
             doubts[role] = candidates
             return None
@@ -55,27 +70,66 @@ def roles_of(table: Table, options: Options, notes: list[str]) -> Roles:
             )
         return candidates[0]
 
-    worker = worker or settle("worker", named(free, names.WORKER))
+    worker = worker or settle(
+        "worker", [c for c in named(free, names.WORKER) if not is_repeated(c, free)]
+    )
     nobody = doubts.get("worker") == []
     wide = annotator_groups(table, free) if nobody and not labels else []
     if len(wide) == 1 and is_one_question(wide[0]):
         labels = wide[0]
+        notes += _passed_over(table, free, labels)
     elif wide:
         doubts["label"] = [pattern_for(group, table, table.columns) for group in wide]
-    elif not labels and (label := settle("label", named(free, names.LABEL))):
+    elif not labels and (label := settle("label", _label_columns(free))):
         labels = [label]
     free = [column for column in free if column != worker and column not in labels]
     by_respondent = worker and len(labels) > 1 and _distinct(table, worker) == 1
     if not task and (named(free, names.TASK) or not by_respondent):
         task = settle("task", _task_columns(table, free, worker, one_row_each=nobody))
+    if doubts.get("task") == [] and nobody and len(labels) > 1 and not _keys(table, free):
+        del doubts["task"]
     file_is_worker = options.among_others or options.label
     once_each = task and _distinct(table, task) > MOSTLY_DISTINCT
     if nobody and (wide or len(labels) > 1 or (file_is_worker and once_each)):
         del doubts["worker"]
     if doubts:
         unknown = [c for c in public_columns(table) if c in free and c != task]
-        raise UnclearColumns(table.name, _candidates(table, doubts, unknown))
+        candidates = _candidates(table, doubts, unknown)
+        maybe_wide = "worker" in doubts and nobody and "label" in candidates
+        raise UnclearColumns(table.name, candidates, hint=_WIDE_HINT if maybe_wide else "")
+    if worker:
+        check_storable(table, "worker", worker)
     return Roles(task, worker, labels)
+
+
+def _label_columns(free: list[str]) -> list[str]:
+    usual = named(free, names.LABEL)
+    return [c for c in free if c in usual or re.sub(r" \(\d+\)$", "", c) in usual]
+
+
+def _choices(table: Table, columns: list[str]) -> list[str]:
+    if len(columns) < 2:
+        return columns
+    return [c for c in columns if not is_free_text(c, table.values(c))] or columns
+
+
+def _passed_over(table: Table, free: list[str], labels: list[str]) -> list[str]:
+    """A sheet's other columns that use the annotators' labels may be annotators too."""
+    known = named(free, names.GOLD + _NEVER_LABELS)
+    others = [c for c in public_columns(table) if c in free and c not in (*labels, *known)]
+    given = {cell for column in labels for cell in table.values(column)} - {""}
+    alike = [
+        c for c in others if looks_like_answers(c) or given >= set(table.values(c)) - {""} != set()
+    ]
+    passed_over = f", not {listed(alike)}" if alike else ""
+    return [
+        f"{table.name}: took {listed(labels)} as annotators{passed_over}. "
+        "Pass --label to change that."
+    ]
+
+
+def _keys(table: Table, columns: list[str]) -> list[str]:
+    return [c for c in public_columns(table) if c in columns and _distinct(table, c) == 1]
 
 
 def _task_columns(

@@ -2,27 +2,46 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from crowdsift.app.files.answers.notes import counted
-from crowdsift.app.files.choices import loosely, usual_spellings
+from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.problems import quoted
 from crowdsift.app.limits import MAX_CHOICES
 
 RARE = 0.2  # of the answers that the commoner spelling has
+MOSTLY_UNIQUE, FEW_LABELS = 0.9, 20
 SHORTEST_WORD = 4
 # Short words that differ in one letter, such as horse and house, are usually both meant.
 SHORTEST_WITH_WRONG_LETTER = 6
+# What R, pandas and people write for no answer, although each can be a label too.
+MISSING_MARKS = frozenset({"NA", "N/A", "n/a", "nan", "NaN", "#N/A", "<NA>", "NULL", "-"})
+# pandas writes 1 as 1.0 in any column that has a blank.
+_WHOLE = re.compile(r"(-?\d+)[.,]0")
+# East Asian keyboards type full-width letters and digits; pasted text brings invisible spaces.
+_PLAIN_LETTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    (0x200B, 0x2060, 0xFEFF)
+)
 
 
-def merged_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:
-    """The spelling to keep for each label, and notes on what was merged or looks mistyped."""
+def spelling_key(label: str) -> str:
+    """Equal for labels that differ in case, spacing, the width of their letters or a final .0."""
+    key = loosely(label if label.isascii() else label.translate(_PLAIN_LETTERS))
+    return whole[1] if (whole := _WHOLE.fullmatch(key)) else key
+
+
+def merged_spellings(
+    labels: Iterable[str], exact: Collection[str] = ()
+) -> tuple[dict[str, str], list[str]]:
+    """The spelling to keep for each label, and notes on what was merged or looks mistyped.
+
+    The `exact` labels are a campaign's own choices, and stay as they are.
+    """
     counts = Counter(labels)
-    usual = usual_spellings(counts.elements())
-    for label in usual:
-        # pandas writes 1 as 1.0 in any column that has a blank.
-        if (whole := re.fullmatch(r"(-?\d+)[.,]0", label)) and whole[1] in usual:
-            usual[label] = whole[1]
+    ranked = sorted(counts, key=lambda c: (c not in exact, bool(_WHOLE.fullmatch(c)), -counts[c]))
+    best: dict[str, str] = {}
+    usual = {label: best.setdefault(spelling_key(label), label) for label in ranked}
+    usual |= {label: label for label in exact if label in counts}
     notes = [
         f"Read the label {quoted(spelling)} as {quoted(kept)}."
         for spelling, kept in usual.items()
@@ -31,6 +50,11 @@ def merged_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:
     totals: Counter[str] = Counter()
     for label, count in counts.items():
         totals[usual[label]] += count
+    if len(totals) > max(MOSTLY_UNIQUE * totals.total(), FEW_LABELS):
+        notes.append(
+            "Warning: hardly any two answers are the same. Free text cannot be aggregated; "
+            "check that the label is taken from the right column."
+        )
     return usual, notes + _near_misses(totals)
 
 
