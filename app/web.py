@@ -11,6 +11,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.limits import MEGABYTE
 from crowdsift.app.views import (
     annotators,
+    answer_imports,
     campaigns,
     domains,
     errors,
@@ -39,6 +40,7 @@ OWNER_AREAS = (
     home,
     campaigns,
     imports,
+    answer_imports,
     jobs,
     tasks,
     domains,

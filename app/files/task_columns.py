@@ -11,7 +11,7 @@ from crowdsift.app.files import column_names as names
 from crowdsift.app.files.column_names import named, plain
 from crowdsift.app.files.media_lookup import MediaLookup
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
-from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.rows import usual_names
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
@@ -39,6 +39,13 @@ class TaskColumns:
     def used(self) -> list[str]:
         single = (self.id, self.media, self.gold, self.explanation, self.domain)
         return [*self.text, *self.choices, *filter(None, single)]
+
+    def __str__(self) -> str:
+        roles = {role: taken for role, taken in vars(self).items() if taken}
+        return "; ".join(
+            f"{role} from {quoted(taken) if isinstance(taken, str) else listed(taken)}"
+            for role, taken in roles.items()
+        )
 
 
 def choice_mark(column: str) -> str | None:

@@ -1,6 +1,6 @@
 """The rows of a task table, checked and turned into tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -19,6 +19,7 @@ from crowdsift.app.files.task_columns import (
     TaskColumns,
     check_has_header,
     choice_mark,
+    is_labels_export,
     kept_columns,
 )
 from crowdsift.app.limits import (
@@ -29,7 +30,15 @@ from crowdsift.app.limits import (
     MAX_TEXT_LENGTH,
 )
 
-__all__ = ["BadRows", "TaskRow", "own_choices", "parse_tasks", "split_choices", "suggest_choices"]
+__all__ = [
+    "BadRows",
+    "TaskRow",
+    "joined_text",
+    "own_choices",
+    "parse_tasks",
+    "split_choices",
+    "suggest_choices",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +54,23 @@ class TaskRow:
     explanation: str
     domain: str | None
     extra: dict[str, str]
+    keeps_media: bool = False  # It names the file that its task has, without supplying it.
+    exported: bool = False  # From a labels export, whose domain may be one that nobody gave.
 
 
 def parse_tasks(
-    source: TaskSource, columns: TaskColumns, shared_choices: Sequence[str]
+    source: TaskSource,
+    columns: TaskColumns,
+    shared_choices: Sequence[str],
+    stored_media: Mapping[str, str] | None = None,
 ) -> list[TaskRow]:
-    """All the tasks, or BadRows naming every row that is wrong."""
+    """All the tasks, or BadRows naming every row that is wrong.
+
+    `stored_media` has, by id, the names of the files that tasks have already.
+    """
     table = source.table
     _check_table(table, columns, shared_choices)
-    return table.parse_rows(_RowParser(source, columns, shared_choices).parse)
+    return table.parse_rows(_RowParser(source, columns, shared_choices, stored_media or {}).parse)
 
 
 def suggest_choices(source: TaskSource, columns: TaskColumns) -> tuple[str, ...]:
@@ -90,8 +107,16 @@ def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[st
 
 
 class _RowParser:
-    def __init__(self, source: TaskSource, columns: TaskColumns, shared: Sequence[str]) -> None:
+    def __init__(
+        self,
+        source: TaskSource,
+        columns: TaskColumns,
+        shared: Sequence[str],
+        stored_media: Mapping[str, str],
+    ) -> None:
         self.table = source.table
+        self.exported = is_labels_export(self.table)
+        self.stored_media = stored_media
         self.columns = columns
         self.shared = shared
         self.media = MediaLookup(source.media.values())
@@ -104,9 +129,10 @@ class _RowParser:
         columns = self.columns
         cells = dict(zip(self.table.columns, row.cells, strict=True))
         task_id = self._id(_name(cells, columns.id, "id"), row)
-        text = _joined_text(cells, columns.text)
-        media = self._media(cells)
-        if not text and not media:
+        text = joined_text(cells, columns.text)
+        keeps_media = self._keeps_media(cells, task_id)
+        media = None if keeps_media else self._media(cells)
+        if not (text or media or keeps_media):
             raise UserError("There is no text or media file to show.")
         choices = own_choices([cells[column] for column in columns.choices])
         if not choices and not self.shared:
@@ -124,6 +150,8 @@ class _RowParser:
             explanation=explanation,
             domain=self.domains[domain] if domain else None,
             extra={name: cells[column] for column, name in self.extra.items()},
+            keeps_media=keeps_media,
+            exported=self.exported,
         )
 
     def _id(self, task_id: str | None, row: Row) -> str | None:
@@ -131,6 +159,10 @@ class _RowParser:
             place = self.table.place(first).lower()
             raise UserError(f"The id {quoted(task_id)} is repeated from {place}.")
         return task_id
+
+    def _keeps_media(self, cells: dict[str, str], task_id: str | None) -> bool:
+        name = cells[self.columns.media].strip() if self.columns.media else ""
+        return self.stored_media.get(task_id or "") == name and not self.media.matches(name)
 
     def _media(self, cells: dict[str, str]) -> MediaFile | None:
         if not self.columns.media or not (name := cells[self.columns.media].strip()):
@@ -182,7 +214,7 @@ def _name(cells: dict[str, str], column: str | None, what: str) -> str | None:
     return name or None
 
 
-def _joined_text(cells: dict[str, str], columns: tuple[str, ...]) -> str:
+def joined_text(cells: dict[str, str], columns: tuple[str, ...]) -> str:
     parts = [
         f"{column}:\n{cells[column]}" if len(columns) > 1 else cells[column]
         for column in columns

@@ -27,6 +27,15 @@ def choice_texts(session: Session, campaign_id: int) -> dict[int, str]:
     return dict(session.exec(query).all())
 
 
+def choices_by_task(session: Session, campaign_id: int) -> dict[int | None, dict[str, int]]:
+    """{task id: {text: choice id}}, in their order. The shared choices are under None."""
+    query = select(Choice.task_id, Choice.text, Choice.id).where(Choice.campaign_id == campaign_id)
+    listed: dict[int | None, dict[str, int]] = {}
+    for task_id, text, choice_id in session.exec(query.order_by(col(Choice.position))):
+        listed.setdefault(task_id, {})[text] = choice_id
+    return listed
+
+
 def shared_choices(instance: Instance, campaign_id: int) -> dict[int, str]:
     with instance.db.read() as session:
         return {choice.id: choice.text for choice in own_choices(session, campaign_id, None)}

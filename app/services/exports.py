@@ -1,6 +1,7 @@
 """The tables that a lab takes away."""
 
 import hmac
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from sqlmodel import col, select
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task
 from crowdsift.app.services import annotators, identities, labels
-from crowdsift.app.services.choices import choice_texts
+from crowdsift.app.services.choices import choice_texts, choices_by_task
 from crowdsift.app.services.domains import domain_names
 from crowdsift.app.services.recruiting import pay
 
@@ -35,6 +36,8 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
             select(Task).where(Task.within(campaign)).order_by(col(Task.position))
         ).all()
         texts, domains = choice_texts(session, campaign.id), domain_names(session)
+        own = choices_by_task(session, campaign.id)
+    has_own_choices = bool(own.keys() - {None})
     columns = ["task", "label", "confidence", "answers", "status", "domain", "text", "media"]
     extra = list(dict.fromkeys(column for task in tasks for column in task.extra))
     rows: list[list[Cell]] = []
@@ -50,10 +53,15 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
                 domains[task.domain_id or campaign.domain_id],
                 task.text,
                 task.media_name,
+                *([_choices_cell(list(own.get(task.id, ())))] if has_own_choices else []),
                 *(task.extra.get(column) for column in extra),
             ]
         )
-    return Export(_without_clashes(columns, extra), rows)
+    # The name is reserved even where the column is absent, as an import would take it for ours.
+    columns = _without_clashes([*columns, "choices"], extra)
+    if not has_own_choices:
+        columns.remove("choices")
+    return Export(columns, rows)
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:
@@ -184,6 +192,13 @@ def _without_clashes(ours: list[str], theirs: list[str]) -> list[str]:
             column = f"input {column}"
         columns.append(column)
     return columns
+
+
+def _choices_cell(choices: list[str]) -> str:
+    joined = "|".join(choices)
+    if joined.startswith(("[", "{")) or any(mark in "".join(choices) for mark in "|\r\n"):
+        return json.dumps(choices, ensure_ascii=False)
+    return joined
 
 
 def _yes_or_no(flag: bool) -> str:

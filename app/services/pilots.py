@@ -44,10 +44,6 @@ def from_campaign(instance: Instance, campaign_id: int) -> Pilot:
     return _fit(sheet.answers, gold, len(set(sheet.label_of.values())))
 
 
-def from_tables(answers: Sequence[Table], gold: Table | None, label: str | None) -> Pilot:
-    return read_pilot(answers, gold, label=label).pilot
-
-
 def read_pilot(
     answers: Sequence[Table],
     gold: Table | None,

@@ -16,7 +16,13 @@ from crowdsift.app.views.common import from_htmx, go_to, instance
 
 # Everything else needs the owner's login, so a new page is private unless it is listed here.
 PUBLIC_AREAS = {"login", "join", "study", "work"}
-UPLOADS = {"imports.upload", "annotators.import_history", "plans.new", "domains.show"}
+UPLOADS = {
+    "imports.upload",
+    "answer_imports.upload",
+    "annotators.import_history",
+    "plans.new",
+    "domains.show",
+}
 
 HEADERS = {
     "Content-Security-Policy": (

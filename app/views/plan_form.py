@@ -17,7 +17,6 @@ USUAL = {
     "choices": 2,
     "source": "preset",
     "preset": "paid",
-    "seconds": 10,
     "hourly_pay": 12,
     "platform": "prolific-academic",
     "aim": "target",
@@ -29,7 +28,13 @@ USUAL = {
 class PlanForm(FlaskForm):  # type: ignore[misc]
     tasks = whole("Tasks", 1, limits.MOST_TASKS)
     choices = whole("Choices a task", 2, limits.MOST_CHOICES)
-    seconds = decimal("Seconds a task", 0.1, limits.MOST_SECONDS)
+    seconds = decimal(
+        "Seconds a task",
+        0.1,
+        limits.MOST_SECONDS,
+        f"Blank takes a pilot file’s median, else {PlanRequest.seconds:g}.",
+        False,
+    )
     workers = whole("Annotators at work", 1, limits.MOST_WORKERS, "Blank picks a number.", False)
     source = RadioField(
         "Who will answer?",
@@ -73,13 +78,16 @@ class PlanForm(FlaskForm):  # type: ignore[misc]
         changes = {name: percent / 100 for name, percent in typed.items() if percent is not None}
         return replace(PRESETS[self.data["preset"]], **changes)
 
-    def request(self, crowd: Crowd, choices: int | None = None) -> PlanRequest:
+    def request(
+        self, crowd: Crowd, choices: int | None = None, seconds: float | None = None
+    ) -> PlanRequest:
         entered = self.data
-        as_typed = ("tasks", "seconds", "workers", "hourly_pay", "platform", "minimum_hourly")
+        as_typed = ("tasks", "workers", "hourly_pay", "platform", "minimum_hourly")
         try:
             return PlanRequest(
                 **{name: entered[name] for name in as_typed},
                 choices=choices or entered["choices"],
+                seconds=entered["seconds"] or seconds or PlanRequest.seconds,
                 crowd=crowd,
                 fee=None if entered["fee"] is None else entered["fee"] / 100,
                 target=entered["target"] / 100 if entered["aim"] == "target" else None,

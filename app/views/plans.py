@@ -6,7 +6,10 @@ from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.answers import UnclearColumns
+from crowdsift.app.files.problems import listed
 from crowdsift.app.services import campaigns, pilots, plans, runs
+from crowdsift.app.services.importing.answer_files import tables_in, uploaded_files
 from crowdsift.app.views.common import (
     as_id,
     go_to,
@@ -16,6 +19,7 @@ from crowdsift.app.views.common import (
     uploaded_tables,
 )
 from crowdsift.app.views.filters import counted
+from crowdsift.app.views.imports import sent_files
 from crowdsift.app.views.plan_form import USUAL, PlanForm
 from crowdsift.simulator.planning.plan import Option
 
@@ -114,14 +118,31 @@ def _start(form: PlanForm) -> int:
     entered = {name: value for name, value in form.data.items() if name != "csrf_token"}
     if entered["source"] == "preset":
         wanted, name, note = form.request(form.described_crowd()), f"{entered['preset']} crowd", ""
-    else:
-        if entered["source"] == "campaign":
-            pilot = pilots.from_campaign(instance(), posted_id("pilot"))
-        else:
-            gold = next(iter(uploaded_tables("gold")), None)
-            pilot = pilots.from_tables(uploaded_tables("answers"), gold, entered["label"] or None)
+    elif entered["source"] == "campaign":
+        pilot = pilots.from_campaign(instance(), posted_id("pilot"))
         wanted, name, note = form.request(pilot.crowd, pilot.choices), "pilot crowd", pilot.note
+    else:
+        read = _uploaded_pilot(entered["label"] or None)
+        notes = [read.pilot.note, *read.notes]
+        if read.seconds and entered["seconds"] is None:
+            notes.append(f"An answer took {read.seconds:g} seconds in the pilot (the median).")
+        wanted = form.request(read.pilot.crowd, read.pilot.choices, read.seconds)
+        name, note = "pilot crowd", " ".join(notes)
     return plans.start(instance(), wanted, name, note, entered, g.campaign_id).id
+
+
+def _uploaded_pilot(label: str | None) -> pilots.FilePilot:
+    tables = tables_in(uploaded_files(sent_files("answers")), None)
+    try:
+        return pilots.read_pilot(tables, next(iter(uploaded_tables("gold")), None), label=label)
+    except UnclearColumns as error:
+        advice = [
+            f"Under “Answer column”, type one of {listed(columns)}, and choose the file again."
+            if role == "label" and columns
+            else f"Give the file a column called “{role}”."
+            for role, columns in error.candidates.items()
+        ]
+        raise UserError("\n".join([str(error).partition("\n")[0], *advice])) from None
 
 
 def _real_campaigns() -> list[campaigns.Summary]:

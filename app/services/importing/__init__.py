@@ -1,1 +1,1 @@
-"""Bringing a file's tasks into a campaign: all of them, or none."""
+"""Bringing a file's tasks or answers into a campaign: all of them, or none."""

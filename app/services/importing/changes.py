@@ -10,6 +10,7 @@ from itertools import count
 from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.task_columns import TaskColumns
 from crowdsift.app.files.task_rows import BadRows, TaskRow
 from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
@@ -39,6 +40,7 @@ class Changes:
     new: list[NewTask] = field(default_factory=list)
     updates: list[Update] = field(default_factory=list)
     unchanged: int = 0
+    columns: TaskColumns | None = None
 
     def __str__(self) -> str:
         counts = {
@@ -105,6 +107,7 @@ class _Stored:
         for task in session.exec(select(Task).where(Task.within(campaign))):
             self.by_name[task.name] = self.by_fingerprint[task.fingerprint] = task
         self._domains = domain_names(session)
+        self._usual_domain = campaign.domain_id
         detected = select(Detection.task_id).where(Detection.campaign_id == campaign.id)
         self._detected = set(session.exec(detected))
         self._texts = choice_texts(session, campaign.id)
@@ -120,17 +123,19 @@ class _Stored:
         own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
         gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
         given = None if task.id in self._detected else task.domain_id
+        if row.exported:
+            given = task.domain_id or self._usual_domain
         domain = self._domains[given] if given else ""
         # A row known by its content is as it was imported; a difference is the owner's fix.
         same_choices = row.choices == own_choices
         differs = {
             "text": row.id and row.text != task.text,
-            "media": row.id and _media_of(row) != task.media,
+            "media": row.id and not row.keeps_media and _media_of(row) != task.media,
             "choices": row.id and not same_choices,
             "gold": row.gold and row.gold != gold and (row.id or same_choices),
             "explanation": row.explanation and row.explanation != task.explanation,
             "domain": row.domain and name_key(row.domain) != name_key(domain),
-            "extra": task.extra | row.extra != task.extra,
+            "extra": any(task.extra.get(name, "") != cell for name, cell in row.extra.items()),
         }
         return tuple(part for part, changed in differs.items() if changed)
 

@@ -1,8 +1,10 @@
 """Reads a task file, to preview an import or to carry it out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from sqlmodel import select
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.sources import TaskSource, open_source
@@ -16,7 +18,7 @@ from crowdsift.app.files.task_rows import (
     suggest_choices,
 )
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign
+from crowdsift.app.models import Campaign, Task
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.background import Progress
 from crowdsift.app.services.choices import shared_choices
@@ -58,7 +60,8 @@ def preview(instance: Instance, reading: Reading, campaign_id: int | None) -> Pr
             seen.choices_are_fixed = bool(existing)
             seen.choices = existing or _choices(source, seen.columns, reading)
             if seen.choices or seen.columns.choices:
-                seen.rows = parse_tasks(source, seen.columns, seen.choices)
+                media = _stored_media(instance, campaign_id)
+                seen.rows = parse_tasks(source, seen.columns, seen.choices, media)
                 with instance.db.read() as session:
                     campaign = campaigns.load(session, campaign_id) if campaign_id else None
                     seen.changes = compare(session, campaign, seen.rows, table.name)
@@ -75,24 +78,32 @@ def create_campaign(
     instance: Instance, name: str, reading: Reading, progress: Progress, **settings: Any
 ) -> tuple[Campaign, Changes]:
     with open_source(reading.path, reading.sheet) as source:
-        rows, choices = _parse(source, reading, ())
-        return writing.create_campaign(instance, name, rows, choices, progress, **settings)
+        columns = reading.columns or guess_columns(source)
+        choices = _choices(source, columns, reading)
+        rows = parse_tasks(source, columns, choices)
+        made, changes = writing.create_campaign(instance, name, rows, choices, progress, **settings)
+    return made, replace(changes, columns=columns)
 
 
 def add_tasks(
     instance: Instance, campaign_id: int, reading: Reading, progress: Progress
 ) -> Changes:
     with open_source(reading.path, reading.sheet) as source:
-        rows, choices = _parse(source, reading, _existing_choices(instance, campaign_id))
-        return writing.add_tasks(instance, campaign_id, rows, choices, source.table.name, progress)
+        columns = reading.columns or guess_columns(source)
+        choices = _existing_choices(instance, campaign_id) or _choices(source, columns, reading)
+        rows = parse_tasks(source, columns, choices, _stored_media(instance, campaign_id))
+        file_name = source.table.name
+        changes = writing.add_tasks(instance, campaign_id, rows, choices, file_name, progress)
+    return replace(changes, columns=columns)
 
 
-def _parse(
-    source: TaskSource, reading: Reading, existing: tuple[str, ...]
-) -> tuple[list[TaskRow], tuple[str, ...]]:
-    columns = reading.columns or guess_columns(source)
-    choices = existing or _choices(source, columns, reading)
-    return parse_tasks(source, columns, choices), choices
+def _stored_media(instance: Instance, campaign_id: int | None) -> dict[str, str]:
+    if not campaign_id:
+        return {}
+    with instance.db.read() as session:
+        campaign = campaigns.load(session, campaign_id)
+        names = session.exec(select(Task.name, Task.media_name).where(Task.within(campaign)))
+        return {task: media for task, media in names if media}
 
 
 def _choices(source: TaskSource, columns: TaskColumns, reading: Reading) -> tuple[str, ...]:

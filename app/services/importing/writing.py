@@ -23,6 +23,9 @@ CHUNK = 1000
 # Neither our lock nor SQLite's is fair: without a pause, waiting annotators would starve.
 PAUSE_SECONDS = 0.02
 
+# More work for the transaction that shows the tasks.
+Finish = Callable[[Session, Campaign], None]
+
 
 def create_campaign(
     instance: Instance,
@@ -30,6 +33,7 @@ def create_campaign(
     rows: Sequence[TaskRow],
     shared_choices: Sequence[str],
     progress: Progress = lambda share: None,
+    finish: Finish | None = None,
     **settings: Any,
 ) -> tuple[Campaign, Changes]:
     settings.setdefault("stop_confidence", USUAL_CONFIDENCE)
@@ -52,7 +56,7 @@ def create_campaign(
             _add_shared_choices(session, campaign, shared_choices)
         with instance.db.read() as session:
             changes = compare(session, None, rows, name)
-        return _write(instance, campaign, changes, reveal, progress), changes
+        return _write(instance, campaign, changes, reveal, progress, finish), changes
 
 
 def add_tasks(
@@ -63,22 +67,33 @@ def add_tasks(
     file_name: str,
     progress: Progress = lambda share: None,
 ) -> Changes:
-    """`shared_choices` are for a campaign that has none yet."""
-
-    def reveal(session: Session) -> Campaign:
-        stored = campaigns.load(session, campaign_id)
-        if not own_choices(session, campaign_id, None):
-            _add_shared_choices(session, stored, shared_choices)
-        return stored
-
     with instance.import_lock():
         cleanup.remove_unseen_rows(instance)
         with instance.db.read() as session:
             campaign = campaigns.load(session, campaign_id)
             changes = compare(session, campaign, rows, file_name)
         if changes.new or changes.updates:
-            _write(instance, campaign, changes, reveal, progress)
+            apply_changes(instance, campaign, changes, shared_choices, progress)
         return changes
+
+
+def apply_changes(
+    instance: Instance,
+    campaign: Campaign,
+    changes: Changes,
+    shared_choices: Sequence[str],
+    progress: Progress,
+    finish: Finish | None = None,
+) -> None:
+    """The caller holds the import lock. `shared_choices` are for a campaign that has none yet."""
+
+    def reveal(session: Session) -> Campaign:
+        stored = campaigns.load(session, campaign.id)
+        if not own_choices(session, campaign.id, None):
+            _add_shared_choices(session, stored, shared_choices)
+        return stored
+
+    _write(instance, campaign, changes, reveal, progress, finish)
 
 
 def _write(
@@ -87,6 +102,7 @@ def _write(
     changes: Changes,
     reveal: Callable[[Session], Campaign],
     progress: Progress,
+    finish: Finish | None,
 ) -> Campaign:
     golden: list[tuple[int, int | None, str]] = []
     for start in range(0, len(changes.new), CHUNK):
@@ -111,6 +127,8 @@ def _write(
         )
         for change, stored_media in zip(changes.updates, media, strict=True):
             apply_update(session, change, stored_media)
+        if finish:
+            finish(session, campaign)
         gold.share_out(session, campaign)
     return campaign
 
