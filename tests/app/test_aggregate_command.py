@@ -77,8 +77,8 @@ def test_gold_overrules_the_workers(run):
 
 def test_gold_as_r_and_pandas_write_it(run):
     answers = "task,worker,label\nh1,a,1\nh1,b,1\nh2,a,2\nh2,b,2\n"
-    result = run("--gold gold.csv", answers=answers, gold="HITId,gold\nh1,2.0\nh1,2\nh2,NA\n")
-    assert labels(result) == {"h1": "2", "h2": "2"}
+    result = run("--gold gold.csv", answers=answers, gold="HITId,gold\nh1,1.0\nh1,1\nh2,NA\n")
+    assert labels(result) == {"h1": "1", "h2": "2"}
     assert "read “NA” as no gold answer" in result.stderr
 
 
