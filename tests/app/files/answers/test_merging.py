@@ -34,7 +34,7 @@ def test_files_of_one_name_in_different_folders_are_different_annotators():
 
 def test_one_id_for_different_texts_is_refused():
     files = {"ana.csv": "id,text,label\n1,Purr,x\n2,Woof,y", "ben.csv": "id,text,label\n1,Woof,y"}
-    with pytest.raises(UserError, match="“1” has another “text” in ben.csv.*--task text"):
+    with pytest.raises(UserError, match=r"“1” has another “text” in ben.csv.*--task text"):
         read(files)
     assert said(read(files, task="text")) == {"Purr ana x", "Woof ana y", "Woof ben y"}
 
