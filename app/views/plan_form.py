@@ -12,6 +12,7 @@ from crowdsift.simulator.planning import request as limits
 from crowdsift.simulator.planning.fees import PLATFORMS
 from crowdsift.simulator.planning.request import PlanRequest
 
+USUAL_SECONDS = PlanRequest.seconds
 USUAL = {
     "tasks": 1000,
     "choices": 2,
@@ -32,7 +33,7 @@ class PlanForm(FlaskForm):  # type: ignore[misc]
         "Seconds a task",
         0.1,
         limits.MOST_SECONDS,
-        f"Blank takes a pilot file’s median, else {PlanRequest.seconds:g}.",
+        f"Blank takes a pilot file’s median, else {USUAL_SECONDS:g}.",
         False,
     )
     workers = whole("Annotators at work", 1, limits.MOST_WORKERS, "Blank picks a number.", False)
@@ -87,7 +88,7 @@ class PlanForm(FlaskForm):  # type: ignore[misc]
             return PlanRequest(
                 **{name: entered[name] for name in as_typed},
                 choices=choices or entered["choices"],
-                seconds=entered["seconds"] or seconds or PlanRequest.seconds,
+                seconds=entered["seconds"] or seconds or USUAL_SECONDS,
                 crowd=crowd,
                 fee=None if entered["fee"] is None else entered["fee"] / 100,
                 target=entered["target"] / 100 if entered["aim"] == "target" else None,

@@ -56,6 +56,22 @@ def test_a_file_of_answers_serves_as_the_pilot(lab):
     assert "300 answers" in saved.crowd_note and saved.crowd_note in page.text
 
 
+@pytest.mark.parametrize(("typed", "seconds"), [("", 7), (30, 30)])
+def test_a_pilot_file_gives_its_notes_and_its_seconds_unless_some_are_typed(lab, typed, seconds):
+    crowd = hard_tasks(tasks=60, workers=5, choices=3)
+    rows = [
+        "task,worker,label,seconds",
+        "0,late,,7",
+        *(f"{t},{w},{c},7" for t, w, c in crowd.answers),
+    ]
+    pilot = (io.BytesIO("\n".join(rows).encode()), "pilot.csv")
+
+    page = make_plan(lab, source="file", answers=pilot, seconds=typed)
+
+    assert plans.finished(lab.instance, 1).plan.request.seconds == seconds
+    assert "left out 1 row" in page.text
+
+
 @pytest.mark.parametrize(
     ("typed", "message"),
     [({"tasks": 10**9}, "correct the marked fields"), ({"source": "file"}, "Choose a file")],
