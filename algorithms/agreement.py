@@ -51,7 +51,10 @@ def agreement(answers: Any, order: Sequence[Name] | None = None) -> Agreement:
 def agreement_by_domain(
     answers: Any, domain_of: Mapping[Name, Name], order: Sequence[Name] | None = None
 ) -> dict[Name, Agreement]:
-    """Agreement within each domain that has answers. Tasks without a domain are left out."""
+    """Agreement within each domain that has answers. Tasks without a domain are left out.
+
+    Only the pairs that share enough tasks to count toward the mean kappa are listed.
+    """
     require_mapping(domain_of, "the domains", "{task: domain}")
     coded = numbered(answers)
     ranks = _ranks(coded, order)
@@ -59,7 +62,7 @@ def agreement_by_domain(
     of_task = [domains.setdefault(domain_of.get(task), len(domains)) for task in coded.tasks]
     members = grouped(np.array(of_task, dtype=np.int64)[coded.task], len(domains))
     return {
-        domain: _agreement(coded.only(kept), ranks)
+        domain: _agreement(coded.only(kept), ranks, every_pair=False)
         for domain, kept in zip(domains, members, strict=True)
         if domain is not None
     }
@@ -90,13 +93,14 @@ def _ranks(coded: Numbered, order: Sequence[Name] | None) -> Ints | None:
     return np.array([rank[label] for label in coded.labels], dtype=np.int64)
 
 
-def _agreement(coded: Numbered, ranks: Ints | None) -> Agreement:
+def _agreement(coded: Numbered, ranks: Ints | None, every_pair: bool = True) -> Agreement:
     _, task, sizes = np.unique(coded.task, return_inverse=True, return_counts=True)
     coded = coded.only(np.flatnonzero(sizes[task] > 1))
     _, task, sizes = np.unique(coded.task, return_inverse=True, return_counts=True)
     if not len(sizes):
         return Agreement(tasks=0)
-    pairs = _pairs(coded.worker, task, coded.label, coded.workers)
+    enough = min(FEWEST_SHARED_TASKS, len(sizes))
+    pairs = _pairs(coded.worker, task, coded.label, coded.workers, 1 if every_pair else enough)
     if coded.label.min() == coded.label.max():
         return Agreement(len(sizes), pairs=pairs)
     observed = _share_of_agreeing_pairs(task, coded.label, sizes)
@@ -105,7 +109,7 @@ def _agreement(coded: Numbered, ranks: Ints | None) -> Agreement:
         alpha=_nominal_alpha(observed, coded.label, sizes),
         ordinal_alpha=None if ranks is None else _ordinal_alpha(task, ranks[coded.label], sizes),
         fleiss=_fleiss_kappa(observed, task, coded.label, sizes),
-        mean_cohen=_mean_kappa(pairs, min(FEWEST_SHARED_TASKS, len(sizes))),
+        mean_cohen=_mean_kappa(pairs, enough),
         pairs=pairs,
     )
 
@@ -142,12 +146,13 @@ def _beyond_chance(observed: Any, chance: Any) -> float:
     return float((observed - chance) / (1 - chance))
 
 
-def _pairs(worker: Ints, task: Ints, label: Ints, names: list[Name]) -> list[Pair]:
+def _pairs(worker: Ints, task: Ints, label: Ints, names: list[Name], fewest: int) -> list[Pair]:
     present, worker, counts = np.unique(worker, return_inverse=True, return_counts=True)
     busiest = np.argsort(-counts, kind="stable")[:MOST_COMPARED_WORKERS]
     answered = sparse.csr_array((np.ones(len(task), dtype=np.int32), (worker, task)))[busiest]
     shared = sparse.triu(answered @ answered.T, k=1, format="coo")
     kept = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
+    kept = kept[shared.data[kept] >= fewest]
     own = grouped(worker, len(present))
     pairs = []
     for first, second in zip(busiest[shared.row[kept]], busiest[shared.col[kept]], strict=True):

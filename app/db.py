@@ -7,10 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, event
+from sqlalchemy import URL, Engine, NullPool, event
+from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, create_engine
 
+from crowdsift.app.priority import urgent
+
 BUSY_SECONDS = 30
+STORAGE_FAILURES = (OperationalError, sqlite3.OperationalError, OSError)
+
+
+def storage_trouble(error: Exception) -> str:
+    reason = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
+    return f"Storage failed ({reason}). The disk may be full."
 
 
 def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> Engine:
@@ -33,11 +42,19 @@ def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> En
     return engine
 
 
+def plain_sql(session: Session, statement: str, *values: object) -> list[Any]:
+    """For what runs with every answer, where building a query costs ten times running it."""
+    session.flush()
+    driver: Any = session.connection().connection.driver_connection
+    rows: list[Any] = driver.execute(statement, values).fetchall()
+    return rows
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._readers = connect(path, pool_size=4, max_overflow=-1)
-        self._writer = connect(path, pool_size=1)
+        self._writer = connect(path, poolclass=NullPool).connect()
         self._write_lock = threading.Lock()
 
     @contextmanager
@@ -50,7 +67,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that is on disk when the block ends. Never nest one in another."""
-        with self._write_lock, Session(self._writer, expire_on_commit=False) as session:
+        with urgent(), self._write_lock, Session(self._writer, expire_on_commit=False) as session:
             # A plain BEGIN fails at once if another process writes between our read and write.
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
@@ -58,9 +75,10 @@ class Database:
 
     def empty_log(self) -> None:
         """The write-ahead log keeps old copies of rows until it is cut off."""
-        with self._write_lock, self._writer.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._write_lock, self._writer.begin():
+            self._writer.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._readers.dispose()
-        self._writer.dispose()
+        with self._write_lock:
+            self._writer.close()

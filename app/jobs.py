@@ -7,6 +7,8 @@ from typing import Protocol
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from crowdsift.app.priority import long_work
+
 
 class Runner(Protocol):
     def submit(self, work: Callable[[], None]) -> Future[None]: ...
@@ -32,7 +34,8 @@ class Scheduler:
 
         def run() -> None:
             try:
-                work()
+                with long_work():
+                    work()
             except BaseException as error:
                 future.set_exception(error)
                 raise

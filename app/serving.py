@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from flask import Flask
 from waitress.server import create_server
 
+from crowdsift.app import tuning
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.jobs import Scheduler
@@ -26,6 +28,7 @@ QUIET_CHECK_SECONDS = 3
 
 def serve(folder: Path, host: str, port: int, announce: Callable[[Instance, str], None]) -> None:
     """Blocks until interrupted. `announce` gets the address to open on this machine."""
+    tuning.share_one_heap()
     scheduler = Scheduler()
     instance = Instance(folder, scheduler)
     try:
@@ -39,16 +42,7 @@ def serve(folder: Path, host: str, port: int, announce: Callable[[Instance, str]
         port = listener.getsockname()[1]
         addresses.note_listening(instance, host, port)
         upkeep.before_start(instance)
-        server = create_server(
-            create_app(instance),
-            sockets=[listener],
-            threads=8,
-            connection_limit=1000,
-            asyncore_use_poll=True,
-            max_request_body_size=MAX_UPLOAD_BYTES,
-        )
-        # A short queue is normal here, and waitress would warn of each one.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        app = create_app(instance)
         scheduler.submit(partial(upkeep.after_start, instance))
         scheduler.every(LEASE_CHECK_SECONDS, partial(upkeep.expire_leases, instance))
         scheduler.every(ROUND_CHECK_SECONDS, partial(rounds.close_due, instance))
@@ -57,10 +51,25 @@ def serve(folder: Path, host: str, port: int, announce: Callable[[Instance, str]
         local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         announce(instance, addresses.web_address(local_host, port))
         try:
-            server.run()
+            _answer_requests(app, listener)
         finally:
             scheduler.stop()
             instance.close()
+
+
+def _answer_requests(app: Flask, listener: socket.socket) -> None:
+    tuning.prepare_for_requests()
+    # A short queue is normal here, and waitress would warn of each one.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    create_server(
+        app,
+        sockets=[listener],
+        threads=8,
+        connection_limit=1000,
+        asyncore_use_poll=True,
+        recv_bytes=256 * 1024,  # Each read of an upload costs a pass over every connection.
+        max_request_body_size=MAX_UPLOAD_BYTES,
+    ).run()
 
 
 def _listen(host: str, port: int) -> socket.socket:

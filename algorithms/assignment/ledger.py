@@ -7,6 +7,7 @@ import numpy as np
 
 from crowdsift.algorithms.answers import Answers
 from crowdsift.algorithms.arrays import Ints
+from crowdsift.algorithms.numbered import grouped
 from crowdsift.algorithms.tasks import TaskTable
 
 
@@ -23,8 +24,10 @@ class Ledger:
         self.barred: defaultdict[int, set[int]] = defaultdict(set)
         self._finished: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
         positions = list(range(len(tasks)))  # One int object per task, not one per answer.
-        for worker, task in zip(answers.worker.tolist(), answers.task.tolist(), strict=True):
-            self.finish(worker, positions[task])
+        for worker, own in enumerate(grouped(answers.worker, answers.worker.max(initial=-1) + 1)):
+            answered = answers.task[own].tolist()
+            self.barred[worker].update(map(positions.__getitem__, answered))
+            self._finished[worker].extend(answered)
 
     def finished(self, worker: int) -> Ints:
         """The tasks that the worker has answered or skipped."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 import click
-from sqlalchemy.exc import OperationalError
 
 from crowdsift.app.cli.aggregate import aggregate
 from crowdsift.app.cli.campaign import campaign
@@ -12,6 +11,7 @@ from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.plan import plan
 from crowdsift.app.cli.server import reset_password, serve
+from crowdsift.app.db import STORAGE_FAILURES, storage_trouble
 from crowdsift.app.errors import UserError
 
 
@@ -21,8 +21,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(str(error)) from error
-        except OperationalError as error:
-            raise click.ClickException(f"The database failed: {error.orig}.") from error
+        except BrokenPipeError:
+            raise  # As in `| head`, which click ends quietly.
+        except STORAGE_FAILURES as error:
+            raise click.ClickException(storage_trouble(error)) from error
 
 
 @click.group(

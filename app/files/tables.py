@@ -17,6 +17,7 @@ from crowdsift.app.files.problems import BadRows, check_extent, check_size, list
 from crowdsift.app.files.rows import Row, filled, header_index, is_blank
 from crowdsift.app.files.workbooks import ZIP_START, SeveralSheets, is_workbook, read_sheet
 from crowdsift.app.limits import MAX_TABLE_BYTES
+from crowdsift.app.priority import giving_way
 
 __all__ = ["TABLE_SUFFIXES", "Row", "SeveralSheets", "Table", "read_table", "read_table_file"]
 
@@ -59,7 +60,7 @@ class Table:
     def parse_rows(self, parse: Callable[[Row], Parsed]) -> list[Parsed]:
         """What each row means, or BadRows naming every row that is damaged or refused."""
         parsed, problems = [], []
-        for row in self.rows:
+        for row in giving_way(self.rows):
             try:
                 if row.problem:
                     raise UserError(row.problem)
@@ -113,7 +114,7 @@ def _only_table(data: bytes, name: str) -> tuple[bytes, str]:
 
 def _within_limits(found: Iterable[Row], name: str) -> list[Row]:
     rows, width = [], 0
-    for row in found:
+    for row in giving_way(found):
         rows.append(row)
         width = max(width, len(row.cells))
         check_extent(name, len(rows), width)

@@ -11,6 +11,7 @@ import xlsxwriter
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.formula_guard import guard
+from crowdsift.app.priority import giving_way
 
 Cell = str | int | float | None
 Rows = Iterable[Sequence[Cell]]
@@ -58,7 +59,7 @@ def json_objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
 
 def _finite(rows: Rows) -> Iterator[Sequence[Cell]]:
     """Neither JSON nor a workbook can hold NaN."""
-    for row in rows:
+    for row in giving_way(rows):
         yield [None if isinstance(c, float) and not math.isfinite(c) else c for c in row]
 
 

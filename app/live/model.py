@@ -22,6 +22,7 @@ from crowdsift.app.models import (
     Skip,
 )
 from crowdsift.app.models.tasks import FAIR_SAMPLE
+from crowdsift.app.priority import giving_way
 
 
 @dataclass
@@ -46,19 +47,18 @@ class Model:
                 overlap = replace(overlap, budget=max(overlap.budget - self.unseen_spending, 0))
             self.engine.set_overlap(overlap)
 
-    def record(self, answer: Answer) -> None:
+    def record(self, worker_id: int, task_id: int, choice_id: int, phase: AnswerPhase) -> None:
         """Learning answers say little of later work; training's outcome comes in as history."""
-        known = answer.choice_id in self.choices.get(answer.task_id, ())
-        if known and answer.phase != AnswerPhase.LEARNING:
-            self.engine.record(answer.worker_id, answer.task_id, answer.choice_id)
+        if choice_id in self.choices.get(task_id, ()) and phase != AnswerPhase.LEARNING:
+            self.engine.record(worker_id, task_id, choice_id)
 
-    def hold(self, lease: Lease) -> None:
-        if lease.phase == AnswerPhase.WORK and lease.task_id in self.choices:
-            self.engine.hold(lease.worker_id, lease.task_id)
+    def hold(self, worker_id: int, task_id: int, phase: AnswerPhase) -> None:
+        if phase == AnswerPhase.WORK and task_id in self.choices:
+            self.engine.hold(worker_id, task_id)
 
-    def release(self, lease: Lease) -> None:
-        if lease.task_id in self.choices:
-            self.engine.release(lease.worker_id, lease.task_id)
+    def release(self, worker_id: int, task_id: int) -> None:
+        if task_id in self.choices:
+            self.engine.release(worker_id, task_id)
 
     def skip(self, worker_id: int, task_id: int) -> None:
         if task_id in self.choices:
@@ -87,7 +87,8 @@ def counted_answers(campaign_id: int) -> ColumnElement[bool]:
         Membership.campaign_id == campaign_id, Membership.excluded
     )
     return and_(
-        col(Answer.campaign_id) == campaign_id,
+        # Without the hint, SQLite reads a whole campaign to find a few tasks' answers.
+        func.likely(col(Answer.campaign_id) == campaign_id),
         col(Answer.phase) != AnswerPhase.LEARNING,
         ~col(Answer.worker_id).in_(excluded),
     )
@@ -111,7 +112,7 @@ def build_model(session: Session, campaign: Campaign) -> Model:
         gold={task: choice for task, choice, _ in gold},
         random_gold=[task for task, _, role in gold if role in FAIR_SAMPLE],
         history=load_history(session, campaign.id),
-        answers=((task, worker, choice) for task, worker, choice in answers if task in choices),
+        answers=(row for row in giving_way(answers) if row[0] in choices),
     )
     paid = select(func.count()).where(
         Answer.campaign_id == campaign.id, Answer.phase == AnswerPhase.WORK
@@ -126,7 +127,7 @@ def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) 
     revised = select(Revision.answer_id).where(Revision.id > since.revision_id)
     for changed in (col(Answer.id) > since.answer_id, col(Answer.id).in_(revised)):
         for answer in session.exec(select(Answer).where(changed)):
-            model.record(answer)
+            model.record(answer.worker_id, answer.task_id, answer.choice_id, answer.phase)
     for worker_id, task_id in session.exec(
         select(Skip.worker_id, Skip.task_id).where(Skip.campaign_id == campaign_id)
     ):
@@ -134,7 +135,7 @@ def catch_up(session: Session, campaign_id: int, model: Model, since: Bookmark) 
     for lease in session.exec(
         select(Lease).where(Lease.campaign_id == campaign_id, ~col(Lease.expired))
     ):
-        model.hold(lease)
+        model.hold(lease.worker_id, lease.task_id, lease.phase)
 
 
 def introduce(session: Session, campaign_id: int, model: Model, only: int | None = None) -> None:

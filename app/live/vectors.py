@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
 from crowdsift.app.models import Campaign, Detection, Task
+from crowdsift.app.priority import giving_way
 
 Vectors = dict[int, dict[int, float]]  # {task id: {domain id: weight}}
 
@@ -14,7 +15,9 @@ def load_vectors(session: Session, campaign: Campaign, *only: ColumnElement[bool
     query = query.where(Task.within(campaign), ~col(Task.retired), *only)
     vectors: Vectors = {}
     certain: Vectors = {}  # One object per domain, however many tasks.
-    for task_id, own, detected in session.connection().execute(query.order_by(col(Task.position))):
+    for task_id, own, detected in giving_way(
+        session.connection().execute(query.order_by(col(Task.position)))
+    ):
         if detected and len(detected) > 1:
             vectors[task_id] = dict(detected)
         else:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import delete, func, update
 from sqlmodel import col, select
 
+from crowdsift.app.db import STORAGE_FAILURES, storage_trouble
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job, JobState
@@ -63,6 +64,9 @@ def start(
             return
         except UserError as error:
             _note(instance, job.id, state=JobState.FAILED, message=str(error))
+        except STORAGE_FAILURES as error:
+            _note(instance, job.id, state=JobState.FAILED, message=storage_trouble(error))
+            raise
         except Exception:
             message = "It failed; the server’s log says why."
             _note(instance, job.id, state=JobState.FAILED, message=message)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
+from crowdsift.app.db import plain_sql
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.media import media_type
 from crowdsift.app.models import Campaign, Task
-from crowdsift.app.services.choices import choices_of
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,12 @@ class Card:
         return self.media and media_type(self.media).partition("/")[0]
 
 
-def card_for(session: Session, task: Task) -> Card:
-    choices = {choice.id: choice.text for choice in choices_of(session, task)}
-    return Card(task.id, task.text, task.media, choices)
+def card_for(session: Session, task_id: int) -> Card:
+    content = "SELECT campaign_id, text, media FROM task WHERE id = ?"
+    [(campaign_id, text, media)] = plain_sql(session, content, task_id)
+    listed = "SELECT id, text FROM choice WHERE campaign_id = ? AND task_id IS ? ORDER BY position"
+    own = plain_sql(session, listed, campaign_id, task_id)
+    return Card(task_id, text, media, dict(own or plain_sql(session, listed, campaign_id, None)))
 
 
 def load_task(session: Session, campaign: Campaign, task_id: int) -> Task:
@@ -38,7 +41,7 @@ def load_task(session: Session, campaign: Campaign, task_id: int) -> Task:
 
 def card_of(instance: Instance, campaign: Campaign, task_id: int) -> Card:
     with instance.db.read() as session:
-        return card_for(session, load_task(session, campaign, task_id))
+        return card_for(session, load_task(session, campaign, task_id).id)
 
 
 def card_after(instance: Instance, campaign: Campaign, task_id: int) -> Card | None:
@@ -47,4 +50,4 @@ def card_after(instance: Instance, campaign: Campaign, task_id: int) -> Card | N
     with instance.db.read() as session:
         task = session.exec(query.where(Task.id > task_id).limit(1)).first()
         task = task or session.exec(query.limit(1)).first()
-        return card_for(session, task) if task else None
+        return card_for(session, task.id) if task else None

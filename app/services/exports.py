@@ -2,7 +2,7 @@
 
 import hmac
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +11,7 @@ from sqlmodel import col, select
 
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task
+from crowdsift.app.priority import giving_way
 from crowdsift.app.services import annotators, identities, labels
 from crowdsift.app.services.choices import choice_texts, choices_by_task
 from crowdsift.app.services.domains import domain_names
@@ -25,23 +26,22 @@ TIME_COLUMNS = {"time", "joined", "finished"}
 @dataclass(frozen=True)
 class Export:
     columns: list[str]
-    rows: list[list[Cell]]
+    rows: Iterable[list[Cell]]  # Perhaps readable only once.
 
 
 def label_table(instance: Instance, campaign: Campaign) -> Export:
     labels.settle(instance, campaign)
     current = labels.current(instance, campaign)
     with instance.db.read() as session:
-        tasks = session.exec(
-            select(Task).where(Task.within(campaign)).order_by(col(Task.position))
-        ).all()
+        in_order = select(Task).where(Task.within(campaign)).order_by(col(Task.position))
+        tasks = list(giving_way(session.connection().execute(in_order)))
         texts, domains = choice_texts(session, campaign.id), domain_names(session)
         own = choices_by_task(session, campaign.id)
     has_own_choices = bool(own.keys() - {None})
     columns = ["task", "label", "confidence", "answers", "status", "domain", "text", "media"]
     extra = list(dict.fromkeys(column for task in tasks for column in task.extra))
     rows: list[list[Cell]] = []
-    for task in tasks:
+    for task in giving_way(tasks):
         label = current.of(task.id, task.retired)
         rows.append(
             [
@@ -77,21 +77,17 @@ def answer_table(instance: Instance, campaign: Campaign) -> Export:
         .where(col(Answer.campaign_id) == campaign.id, col(Membership.campaign_id) == campaign.id)
         .order_by(col(Answer.id))
     )
-    with instance.db.read() as session:
-        stored = session.connection().execute(query)
-        rows: list[list[Cell]] = [
-            [
-                *names,
-                str(phase),
-                _rounded(seconds, 2),
-                _timestamp(at),
-                revised,
-                _yes_or_no(left_out),
-            ]
-            for *names, phase, seconds, at, revised, left_out in stored
-        ]
+
+    def rows() -> Iterator[list[Cell]]:
+        with instance.db.read() as session:
+            for *names, phase, seconds, at, revised, left_out in session.connection().execute(
+                query
+            ):
+                when = [_rounded(seconds, 2), _timestamp(at)]
+                yield [*names, str(phase), *when, revised, _yes_or_no(left_out)]
+
     columns = ["task", "worker", "label", "phase", "seconds", "time", "revisions", "excluded"]
-    return Export(columns, rows)
+    return Export(columns, rows())
 
 
 def worker_table(instance: Instance, campaign: Campaign) -> Export:
@@ -150,7 +146,7 @@ def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool
         return table
     # Wherever the file ends up, it says what it is, and the reader of answers refuses it.
     columns = _without_clashes(["simulated"], table.columns)
-    return Export([*columns[1:], columns[0]], [[*row, "yes"] for row in table.rows])
+    return Export([*columns[1:], columns[0]], ([*row, "yes"] for row in table.rows))
 
 
 TABLES: dict[str, Callable[[Instance, Campaign], Export]] = {
@@ -174,14 +170,12 @@ def _worker_names(instance: Instance, campaign: Campaign, pseudonyms: bool) -> d
 def _with_names(table: Export, names: Mapping[Cell, str], without_times: bool) -> Export:
     """Puts names in place of the workers' ids. Whoever was erased meanwhile is left out."""
     at = table.columns.index("worker")
-    rows = [row for row in table.rows if row[at] in names]
-    for row in rows:
-        row[at] = names[row[at]]
+    rows = ([*row[:at], names[row[at]], *row[at + 1 :]] for row in table.rows if row[at] in names)
     if not without_times:
         return Export(table.columns, rows)
     kept = [place for place, column in enumerate(table.columns) if column not in TIME_COLUMNS]
     columns = [table.columns[place] for place in kept]
-    return Export(columns, [[row[place] for place in kept] for row in rows])
+    return Export(columns, ([row[place] for place in kept] for row in rows))
 
 
 def _without_clashes(ours: list[str], theirs: list[str]) -> list[str]:

@@ -41,7 +41,7 @@ def suggestion(instance: Instance, campaign: Campaign, passed: Collection[int]) 
         offered = sampled & ~col(Task.id).in_(passed)
         domains = load_vectors(session, campaign, _is_gold(campaign) | offered)
         best = representative_tasks(domains, 1, chosen=chosen & domains.keys(), seed=campaign.id)
-        return card_for(session, session.get_one(Task, best[0])) if best else None
+        return card_for(session, best[0]) if best else None
 
 
 def mark(instance: Instance, campaign_id: int, task_id: int, choice_id: int | None) -> None:

@@ -61,7 +61,7 @@ def detail(instance: Instance, campaign: Campaign, task_id: int) -> Detail:
         task = load_task(session, campaign, task_id)
         return Detail(
             task=task,
-            card=card_for(session, task),
+            card=card_for(session, task.id),
             has_own_choices=bool(choices.own_choices(session, campaign.id, task_id)),
             domain=_domain_name(session, task),
             detection=session.get(Detection, task_id),

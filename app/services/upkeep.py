@@ -30,7 +30,7 @@ def expire_leases(instance: Instance) -> None:
         for lease in leases:
             with instance.live(lease.campaign_id).if_loaded() as model:
                 if model is not None:
-                    model.release(lease)
+                    model.release(lease.worker_id, lease.task_id)
 
 
 def refit_quiet_campaigns(instance: Instance) -> None:

@@ -3,9 +3,9 @@
 from flask import Flask, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
-from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
+from crowdsift.app.db import STORAGE_FAILURES, storage_trouble
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.limits import MAX_UPLOAD_BYTES
 from crowdsift.app.views.common import from_htmx
@@ -22,7 +22,8 @@ def install(app: Flask) -> None:
     app.register_error_handler(UserError, _mistake)
     app.register_error_handler(CSRFError, _stale_form)
     app.register_error_handler(HTTPException, _refusal)
-    app.register_error_handler(OperationalError, _storage_failure)
+    for failure in STORAGE_FAILURES:
+        app.register_error_handler(failure, _storage_failure)
 
 
 def _mistake(error: UserError) -> ResponseReturnValue:
@@ -38,9 +39,9 @@ def _refusal(error: HTTPException) -> ResponseReturnValue:
     return _page(PLAIN_WORDS.get(status) or error.description or error.name, status)
 
 
-def _storage_failure(error: OperationalError) -> ResponseReturnValue:
-    current_app.logger.error("The database failed: %s", error.orig)
-    return _page(f"That was not saved. The server’s storage failed: {error.orig}.", 503)
+def _storage_failure(error: Exception) -> ResponseReturnValue:
+    current_app.logger.error("Storage failed: %s", getattr(error, "orig", error))
+    return _page(f"That was not saved. {storage_trouble(error)}", 503)
 
 
 def _page(message: str, status: int) -> ResponseReturnValue:

@@ -1,6 +1,7 @@
 """Who may make a request, how often and how large; and the headers on every response."""
 
 import hashlib
+from contextlib import ExitStack
 from typing import Any
 
 from flask import Flask, g, request, session, url_for
@@ -11,6 +12,7 @@ from werkzeug.routing import IntegerConverter
 
 from crowdsift.app.limits import MAX_TASKS, MAX_UPLOAD_BYTES
 from crowdsift.app.models import Owner
+from crowdsift.app.priority import long_work
 from crowdsift.app.services import owners
 from crowdsift.app.views.common import from_htmx, go_to, instance
 
@@ -43,6 +45,7 @@ def install(app: Flask) -> None:
     app.url_map.converters["id"] = IdConverter
     app.before_request(_require_owner)
     app.after_request(_add_headers)
+    app.teardown_request(lambda _: g.pop("until_the_end", ExitStack()).close())
 
 
 def limit_rates(app: Flask) -> None:
@@ -55,6 +58,7 @@ def limit_rates(app: Flask) -> None:
         "join.join": limiter.limit("600/minute", methods=["POST"]),
         "study.arrive": limiter.limit("600/minute", methods=["POST"]),
     }
+    limiter.request_filter(lambda: request.endpoint not in limits)
     for endpoint, limit in limits.items():
         view: Any = app.view_functions[endpoint]
         app.view_functions[endpoint] = limit(view)
@@ -81,6 +85,8 @@ def _require_owner() -> Response | None:
         wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
         return go_to("login.log_in", next=wanted if wanted != "/" else None)
     g.owner = owner
+    g.until_the_end = ExitStack()
+    g.until_the_end.enter_context(long_work())
     if request.endpoint in UPLOADS:
         request.max_content_length = MAX_UPLOAD_BYTES
         request.max_form_parts = MAX_TASKS

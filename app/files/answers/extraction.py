@@ -8,6 +8,7 @@ from crowdsift.app.files.answers.privacy import is_address, is_private, masked, 
 from crowdsift.app.files.answers.results import FileReading, Timing
 from crowdsift.app.files.answers.single_choice import UNUSABLE, single_choices
 from crowdsift.app.files.problems import listed, quoted
+from crowdsift.app.priority import giving_way
 
 REPLACED = "replaced when the same worker answered the task again"
 
@@ -46,7 +47,7 @@ def extract(layout: Layout) -> Found:
         blank = "left blank" if several else f"with nothing in {quoted(question)}"
         rows_by_task: dict[str, int] = {}
         pairs = zip(_tasks(layout, question), _workers(layout, question), strict=True)
-        for at, (pair, cell) in enumerate(zip(pairs, cells, strict=True)):
+        for at, (pair, cell) in giving_way(enumerate(zip(pairs, cells, strict=True))):
             if at in dropped:
                 continue
             if not (label := meanings[cell]) or label in UNUSABLE:

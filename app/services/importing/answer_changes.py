@@ -15,6 +15,7 @@ from crowdsift.app.files.sources import natural_order
 from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.models import Answer, Campaign, Gold, Task
 from crowdsift.app.models.base import name_key
+from crowdsift.app.priority import giving_way
 from crowdsift.app.services import identities
 from crowdsift.app.services.choices import choices_by_task
 from crowdsift.app.services.importing.export_tasks import ExportTasks
@@ -79,7 +80,7 @@ def compare_answers(
         return choice or label
 
     workers = stored.worker_names(dict.fromkeys(worker for _, worker, _ in read.answers))
-    for task, worker, label in read.answers:
+    for task, worker, label in giving_way(read.answers):
         timing = read.timings.get((task, worker), UNTIMED)
         changes.new[names[task], workers[worker]] = (choice_of(names[task], label), timing)
     gold = {names[t]: choice_of(names[t], label) for t, label in read.gold.items() if t in names}
@@ -113,7 +114,7 @@ def _not_choices(strangers: dict[tuple[str, tuple[str, ...]], str]) -> UserError
 
 def _leave_out_stored(changes: AnswerChanges, stored: "_Stored", gold: dict[str, str]) -> None:
     differing = []
-    for task, worker, choice in stored.answers:
+    for task, worker, choice in giving_way(stored.answers):
         if (new := changes.new.pop((task, worker), None)) is None:
             continue
         if new[0] == choice:
@@ -152,7 +153,7 @@ class _Stored:
         self.shared = tuple(choices.get(None, ()))
         names = {}
         tasks = select(Task.id, Task.name, Task.text, Task.media_name).where(Task.within(campaign))
-        for task_id, name, text, media in session.exec(tasks):
+        for task_id, name, text, media in giving_way(session.exec(tasks)):
             names[task_id] = name
             self.tasks.append(StoredTask(name, text, media))
             self.offered[name] = tuple(choices.get(task_id, ())) or self.shared

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
+from sqlalchemy import Row
 from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import UserError
@@ -16,8 +18,11 @@ from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
 from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task
 from crowdsift.app.models.base import name_key
+from crowdsift.app.priority import giving_way
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names
+
+StoredTask = Row[Any]  # With the columns of `Task`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +63,7 @@ def compare(
     changes, problems = Changes(), []
     taken = stored.by_name.keys() | {row.id for row in rows}
     numbers = (name for number in count(1) if (name := str(number)) not in taken)
-    for row, fingerprint in zip(rows, _fingerprints(rows), strict=True):
+    for row, fingerprint in giving_way(zip(rows, _fingerprints(rows), strict=True)):
         task = stored.by_name.get(row.id) if row.id else stored.by_fingerprint.get(fingerprint)
         if task is None:
             changes.new.append(NewTask(row, row.id or next(numbers), fingerprint))
@@ -100,11 +105,14 @@ class _Stored:
 
     def __init__(self, session: Session, campaign: Campaign | None) -> None:
         self._session = session
-        self.by_name: dict[str, Task] = {}
-        self.by_fingerprint: dict[str | None, Task] = {}
+        self.by_name: dict[str, StoredTask] = {}
+        self.by_fingerprint: dict[str | None, StoredTask] = {}
         if campaign is None:
             return
-        for task in session.exec(select(Task).where(Task.within(campaign))):
+        # Bare rows take a fifth of the memory of objects.
+        for task in giving_way(
+            session.connection().execute(select(Task).where(Task.within(campaign)))
+        ):
             self.by_name[task.name] = self.by_fingerprint[task.fingerprint] = task
         self._domains = domain_names(session)
         self._usual_domain = campaign.domain_id
@@ -118,7 +126,7 @@ class _Stored:
         for task_id, choice_id in session.exec(choices.order_by(col(Choice.position))):
             self._choices[task_id].append(choice_id)
 
-    def differences(self, task: Task, row: TaskRow) -> tuple[str, ...]:
+    def differences(self, task: StoredTask, row: TaskRow) -> tuple[str, ...]:
         """Blank gold, explanation and domain cells leave alone what the owner may have set."""
         own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
         gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
@@ -139,7 +147,7 @@ class _Stored:
         }
         return tuple(part for part, changed in differs.items() if changed)
 
-    def needed_choice_lost(self, task: Task, row: TaskRow) -> str | None:
+    def needed_choice_lost(self, task: StoredTask, row: TaskRow) -> str | None:
         answers = select(Answer.choice_id).where(Answer.task_id == task.id)
         earlier = select(Revision.earlier_choice_id).join(Answer).where(Answer.task_id == task.id)
         needed = {*self._session.exec(answers), *self._session.exec(earlier)}

@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, and_, func
 from sqlmodel import Session, col, select
 
+from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Answer, Campaign, Choice, Gold, Task
+from crowdsift.app.priority import giving_way
 from crowdsift.app.services.domains import domain_names
+
+# Beyond this, a page judges a sample, so that it opens at once. The report reads everything.
+MOST_ANSWERS_FOR_A_PAGE = 30_000
+_PRIME, _SCRAMBLER = 1_000_003, 618_034  # In the golden ratio, which spreads ids evenly.
 
 
 @dataclass(frozen=True)
@@ -33,22 +39,31 @@ def read_sheet(session: Session, campaign: Campaign, which: ColumnElement[bool])
     ).all()
     label_of = {key: f"Choice {at + 1}" if task else text for key, task, at, text in choices}
     shared = [text for _, task, _, text in choices if task is None]
-    tasks = select(Task.id, func.coalesce(Task.domain_id, campaign.domain_id))
-    domain_of = {
-        task: names[domain]
-        for task, domain in connection.execute(
-            tasks.where(Task.within(campaign), ~col(Task.retired))
-        )
-    }
-    answers, seconds = [], []
-    for task, worker, choice, took in connection.execute(
+    given = (
         select(Answer.task_id, Answer.worker_id, Answer.choice_id, Answer.seconds)
-        .where(which)
+        .add_columns(col(Task.domain_id))
+        .join(Task, col(Task.id) == Answer.task_id)
+        .where(which, ~col(Task.retired))
         .order_by(col(Answer.id))
-    ):
-        if task in domain_of:
-            answers.append((task, worker, label_of[choice]))
-            seconds.append(took)
+    )
+    answers, seconds, domain_of = [], [], {}
+    for task, worker, choice, took, domain in giving_way(connection.execute(given)):
+        answers.append((task, worker, label_of[choice]))
+        seconds.append(took)
+        domain_of[task] = names[domain or campaign.domain_id]
     known = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
     gold = {task: label_of[choice] for task, choice in session.exec(known) if task in domain_of}
     return Sheet(answers, seconds, gold, domain_of, label_of, shared, len(shared) == len(choices))
+
+
+def count_answers(session: Session, campaign: Campaign) -> int:
+    return session.exec(select(func.count()).where(Answer.campaign_id == campaign.id)).one()
+
+
+def sample_of(campaign: Campaign, answers: int) -> ColumnElement[bool]:
+    """Selects the counted answers: all, or those to a fixed, pseudo-random share of the tasks."""
+    if answers <= MOST_ANSWERS_FOR_A_PAGE:
+        return counted_answers(campaign.id)
+    drawn = col(Task.id) * _SCRAMBLER % _PRIME < _PRIME * MOST_ANSWERS_FOR_A_PAGE // answers
+    tasks = select(Task.id).where(Task.within(campaign), drawn).correlate(None)
+    return and_(counted_answers(campaign.id), col(Answer.task_id).in_(tasks))

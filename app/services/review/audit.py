@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from crowdsift.algorithms.agreement import wilson_interval
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Gold, GoldRole, Task
+from crowdsift.app.models import Campaign, Gold, GoldRole
 from crowdsift.app.services import labels
 from crowdsift.app.services.cards import Card, card_for
 
@@ -53,5 +53,5 @@ def next_card(instance: Instance, campaign: Campaign, current: labels.Labels) ->
     with instance.db.read() as session:
         for place in order[labelled[order]]:
             if session.get(Gold, tasks[place]) is None:
-                return card_for(session, session.get_one(Task, tasks[place]))
+                return card_for(session, tasks[place])
     return None

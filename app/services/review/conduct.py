@@ -12,7 +12,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Answer, AnswerPhase, Campaign, Worker
 from crowdsift.app.services import labels
-from crowdsift.app.services.review.answer_sheet import Sheet, read_sheet
+from crowdsift.app.services.review.answer_sheet import Sheet, count_answers, read_sheet, sample_of
 
 RECENT_ANSWERS_JUDGED = 2000
 MOST_LABELS_TABULATED = 12
@@ -49,7 +49,9 @@ def of_worker(instance: Instance, campaign: Campaign, worker_id: int) -> Conduct
 
 
 def warned(instance: Instance, campaign: Campaign) -> list[tuple[Worker, list[conduct.Warning]]]:
-    _, everyone, typical = _judge(instance, campaign, counted_answers(campaign.id))
+    with instance.db.read() as session:
+        answers = count_answers(session, campaign)
+    _, everyone, typical = _judge(instance, campaign, sample_of(campaign, answers))
     found = {worker: conduct.warnings(judged, typical) for worker, judged in everyone.items()}
     with instance.db.read() as session:
         return [(session.get_one(Worker, worker), said) for worker, said in found.items() if said]

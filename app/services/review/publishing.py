@@ -13,7 +13,12 @@ from crowdsift.app.models import Campaign, Membership, Phase, ScreeningMode, Wor
 from crowdsift.app.report import Study, render_report
 from crowdsift.app.services import labels
 from crowdsift.app.services.review import audit
-from crowdsift.app.services.review.answer_sheet import read_sheet
+from crowdsift.app.services.review.answer_sheet import (
+    MOST_ANSWERS_FOR_A_PAGE,
+    count_answers,
+    read_sheet,
+    sample_of,
+)
 from crowdsift.app.services.training import syllabus
 
 
@@ -22,16 +27,20 @@ class Agreements:
     overall: Agreement
     by_domain: dict[str, Agreement]
     names: dict[int, str]
+    sampled: bool
 
 
 def agreements(instance: Instance, campaign: Campaign) -> Agreements:
     members = select(Worker.id, Worker.name).join(Membership)
     with instance.db.read() as session:
-        sheet = read_sheet(session, campaign, counted_answers(campaign.id))
+        answers = count_answers(session, campaign)
+        sheet = read_sheet(session, campaign, sample_of(campaign, answers))
         names = dict(session.exec(members.where(Membership.campaign_id == campaign.id)).all())
     order, several = sheet.order(campaign), len(set(sheet.domain_of.values())) > 1
     by_domain = agreement_by_domain(sheet.answers, sheet.domain_of, order) if several else {}
-    return Agreements(agreement(sheet.answers, order), by_domain, names)
+    return Agreements(
+        agreement(sheet.answers, order), by_domain, names, answers > MOST_ANSWERS_FOR_A_PAGE
+    )
 
 
 def report(instance: Instance, campaign: Campaign) -> str:

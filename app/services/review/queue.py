@@ -63,7 +63,7 @@ def case_of(instance: Instance, campaign: Campaign, current: labels.Labels, doub
     with instance.db.read() as session:
         return Case(
             doubt,
-            card_for(session, session.get_one(Task, doubt.task_id)),
+            card_for(session, doubt.task_id),
             current.of(doubt.task_id).choice_id,
             _votes(session, campaign, [doubt.task_id])[doubt.task_id],
             list(session.exec(notes)),

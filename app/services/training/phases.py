@@ -80,7 +80,7 @@ class Registrar:
             for lease in self.session.exec(leases).all():
                 self.session.delete(lease)
                 if model is not None:
-                    model.release(lease)
+                    model.release(lease.worker_id, lease.task_id)
 
     def follow_new_domains(self) -> None:
         """Spreads what training showed over the domains that the learning tasks have now."""

@@ -7,19 +7,18 @@ from sqlmodel import select
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import (
-    Answer,
     AnswerPhase,
     CampaignState,
     Flag,
-    Lease,
     Skip,
     Task,
 )
 from crowdsift.app.services.choices import choices_of
 from crowdsift.app.services.names import checked_text
-from crowdsift.app.services.work import leasing
+from crowdsift.app.services.work import leasing, records
 from crowdsift.app.services.work.checks import suspend_if_failing
-from crowdsift.app.services.work.desk import Desk, find_seat, open_desk, own_lease
+from crowdsift.app.services.work.desk import Desk, find_seat, open_desk
+from crowdsift.app.services.work.records import OwnLease
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
 
 ALREADY_DONE = "That task was already done or withdrawn, so nothing was changed."
@@ -49,21 +48,15 @@ def answer(
 ) -> Step:
     """`seconds` is for a simulated worker, who does not take the time that they stand for."""
 
-    def store(desk: Desk, lease: Lease) -> str | None:
+    def store(desk: Desk, lease: OwnLease) -> str | None:
         check_choice(desk, lease.task_id, choice_id)
         desk.end(lease)
         if lease.expired and not _has_room(desk, lease):
             return TOO_LATE
-        given = Answer(
-            **desk.encounter(lease.task_id),
-            choice_id=choice_id,
-            phase=lease.phase,
-            given_at=desk.now,
-            seconds=seconds or desk.now - lease.issued_at,
-        )
-        desk.session.add(given)
-        desk.model.record(given)
-        if given.phase == AnswerPhase.CHECK:
+        took = seconds or desk.now - lease.issued_at
+        records.add_answer(desk.session, desk.membership, lease, choice_id, desk.now, took)
+        desk.model.record(desk.worker.id, lease.task_id, choice_id, lease.phase)
+        if lease.phase == AnswerPhase.CHECK:
             suspend_if_failing(desk)
         return None
 
@@ -71,7 +64,7 @@ def answer(
 
 
 def skip(instance: Instance, token: str, lease_id: int) -> Step:
-    def store(desk: Desk, lease: Lease) -> None:
+    def store(desk: Desk, lease: OwnLease) -> None:
         if lease.phase == AnswerPhase.LEARNING:
             raise UserError("Practice tasks cannot be skipped. Give your best guess.")
         desk.end(lease)
@@ -82,7 +75,7 @@ def skip(instance: Instance, token: str, lease_id: int) -> Step:
 
 
 def flag(instance: Instance, token: str, lease_id: int, note: str) -> Step:
-    def store(desk: Desk, lease: Lease) -> str:
+    def store(desk: Desk, lease: OwnLease) -> str:
         flag = desk.session.exec(
             select(Flag).where(Flag.task_id == lease.task_id, Flag.worker_id == desk.worker.id)
         ).first() or Flag(**desk.encounter(lease.task_id))
@@ -97,12 +90,12 @@ def put_back(instance: Instance, token: str) -> None:
     """Frees the task on the worker's screen for others."""
     with open_desk(instance, token) as desk:
         if held := leasing.held(desk):
-            desk.end(held[0])
+            desk.end(held)
 
 
 def leased_media(instance: Instance, token: str, lease_id: int) -> str | None:
     with instance.db.read() as session:
-        lease = own_lease(session, find_seat(session, token), lease_id)
+        lease = records.lease_by_id(session, find_seat(session, token).membership, lease_id)
         if lease is None:
             raise NotFound("That task is not open for you.")
         return session.get_one(Task, lease.task_id).media
@@ -116,10 +109,10 @@ def check_choice(desk: Desk, task_id: int, choice_id: int) -> None:
 
 
 def _on_lease(
-    instance: Instance, token: str, lease_id: int, act: Callable[[Desk, Lease], str | None]
+    instance: Instance, token: str, lease_id: int, act: Callable[[Desk, OwnLease], str | None]
 ) -> Step:
     with open_desk(instance, token) as desk:
-        lease = own_lease(desk.session, desk, lease_id)
+        lease = records.lease_by_id(desk.session, desk.membership, lease_id)
         if desk.campaign.state == CampaignState.CLOSED:
             notice: str | None = CLOSED
         else:
@@ -128,7 +121,7 @@ def _on_lease(
     return confirmed(instance, step)
 
 
-def _has_room(desk: Desk, lease: Lease) -> bool:
+def _has_room(desk: Desk, lease: OwnLease) -> bool:
     if desk.session.get_one(Task, lease.task_id).retired:
         return False
     return lease.phase != AnswerPhase.WORK or desk.model.has_room(lease.task_id)

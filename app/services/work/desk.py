@@ -18,7 +18,6 @@ from crowdsift.app.models import (
     CampaignState,
     Gold,
     GoldRole,
-    Lease,
     Membership,
     Outcome,
     Phase,
@@ -27,6 +26,7 @@ from crowdsift.app.models import (
     Worker,
 )
 from crowdsift.app.services.training.phases import Registrar
+from crowdsift.app.services.work import records
 
 # Noting every request would add a write to each.
 SEEN_EVERY_SECONDS = 30
@@ -47,8 +47,8 @@ class Seat:
     campaign: Campaign
     worker: Worker
 
-    def owns(self, row: Answer | Lease) -> bool:
-        return (row.campaign_id, row.worker_id) == (self.campaign.id, self.worker.id)
+    def owns(self, answer: Answer) -> bool:
+        return (answer.campaign_id, answer.worker_id) == (self.campaign.id, self.worker.id)
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Desk(Seat):
     def encounter(self, task_id: int) -> dict[str, Any]:
         return {"campaign_id": self.campaign.id, "task_id": task_id, "worker_id": self.worker.id}
 
-    def end(self, lease: Lease) -> None:
-        self.model.release(lease)
-        self.session.delete(lease)
+    def end(self, lease: records.OwnLease) -> None:
+        self.model.release(self.worker.id, lease.task_id)
+        records.delete_lease(self.session, lease)
 
     def decide(self, outcome: Outcome, reason: str, estimate: Estimate | None = None) -> None:
         registrar = Registrar(self.instance, self.session, self.campaign)
@@ -88,11 +88,6 @@ def find_seat(session: Session, token: str) -> Seat:
             "This personal link does not work any more. Ask the organiser for a new one."
         )
     return Seat(*row)
-
-
-def own_lease(session: Session, seat: Seat, lease_id: int) -> Lease | None:
-    lease = session.get(Lease, lease_id)
-    return lease if lease and seat.owns(lease) else None
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def unread_feedback(desk: Desk) -> Feedback | None:
         if answer.id > membership.read_through:
             task = session.get_one(Task, answer.task_id)
             lessons.append(
-                Lesson(answer, card_for(session, task), right_choice_id, task.explanation)
+                Lesson(answer, card_for(session, task.id), right_choice_id, task.explanation)
             )
     return Feedback(lessons, results) if lessons else None
 

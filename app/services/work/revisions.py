@@ -33,7 +33,7 @@ def look_back(instance: Instance, token: str, answer_id: int | None = None) -> E
         recent = _recent(session, seat)
         place = _place(recent, answer_id)
         answer = session.get_one(Answer, recent[place])
-        card = card_for(session, session.get_one(Task, answer.task_id))
+        card = card_for(session, answer.task_id)
     older_id = recent[place + 1] if place + 1 < len(recent) else None
     newer_id = recent[place - 1] if place else None
     return EarlierAnswer(seat, answer, card, place + 1, older_id, newer_id)
@@ -61,7 +61,7 @@ def revise(instance: Instance, token: str, answer_id: int, choice_id: int) -> St
                 )
             )
             answer.choice_id = choice_id
-            desk.model.record(answer)
+            desk.model.record(answer.worker_id, answer.task_id, choice_id, answer.phase)
             notice = "Your answer was changed."
         step = next_step(desk, notice)
     return confirmed(instance, step)

@@ -5,13 +5,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import partial
 
-from sqlalchemy import func
-from sqlmodel import select
-
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.campaign import PATIENCE_SECONDS
 from crowdsift.app.models import (
-    Answer,
     AnswerPhase,
     CampaignState,
     GoldRole,
@@ -20,7 +16,7 @@ from crowdsift.app.models import (
 from crowdsift.app.models.workers import AT_WORK
 from crowdsift.app.services.cards import Card, card_for
 from crowdsift.app.services.recruiting.studies import Farewell
-from crowdsift.app.services.work import learning, leasing
+from crowdsift.app.services.work import learning, leasing, records
 from crowdsift.app.services.work.desk import Desk, Seat, open_desk
 from crowdsift.app.services.work.participation import Participation, participation_of, send_back
 
@@ -99,15 +95,12 @@ def next_step(desk: Desk, notice: str | None = None, *, refitted: bool = False) 
 
 def _step(desk: Desk, notice: str | None, participation: Participation | None) -> Step:
     campaign, membership = desk.campaign, desk.membership
-    mine = (Answer.campaign_id == campaign.id, Answer.worker_id == desk.worker.id)
-    answered, latest = desk.session.exec(
-        select(func.count(), func.max(Answer.id)).where(*mine)
-    ).one()
+    answered, latest_id = records.count_and_latest_answer(desk.session, membership)
     step = partial(
         Step,
         seat=Seat(membership, campaign, desk.worker),
         answered=answered,
-        latest_answer_id=latest or 0,
+        latest_answer_id=latest_id,
         notice=notice,
     )
     if membership.ending:
@@ -126,10 +119,8 @@ def _step(desk: Desk, notice: str | None, participation: Participation | None) -
     if stretch and membership.phase == Phase.TRAINING:
         if not stretch.left:
             return step(Screen.BETWEEN_ROUNDS, stretch=stretch)
-        lease, task = leasing.held(desk) or leasing.lease(
-            desk, stretch.left[0], AnswerPhase.LEARNING
-        )
-        card = card_for(desk.session, task)
+        lease = leasing.held(desk) or leasing.lease(desk, stretch.left[0], AnswerPhase.LEARNING)
+        card = card_for(desk.session, lease.task_id)
         return step(Screen.TASK, card=card, lease_id=lease.id, stretch=stretch)
     if membership.phase not in AT_WORK:
         return step(Screen(membership.phase))
@@ -145,16 +136,15 @@ def _work_step(desk: Desk, step: Step, participation: Participation | None) -> S
             starters = desk.unseen_gold(GoldRole.STARTER)
         if not starters:
             desk.membership.phase = Phase.WORK
-    leased = leasing.held(desk)
-    if not leased and starters:
-        leased = leasing.lease(desk, starters[0], AnswerPhase.STARTER)
+    lease = leasing.held(desk)
+    if not lease and starters:
+        lease = leasing.lease(desk, starters[0], AnswerPhase.STARTER)
     engine = desk.model.engine
-    if leased := leased or leasing.lease_work(desk, step.answered):
-        lease, task = leased
+    if lease := lease or leasing.lease_work(desk, step.answered):
         remaining = max(len(starters) + engine.remaining_for(desk.worker.id), 1)
         if participation:
             remaining = min(remaining, participation.left)
-        card = card_for(desk.session, task)
+        card = card_for(desk.session, lease.task_id)
         return replace(step, remaining=remaining, card=card, lease_id=lease.id)
     # A paid participant is not kept waiting, unpaid, for a task that someone else may drop.
     blocked = not participation and engine.blocked_by_leases(desk.worker.id)

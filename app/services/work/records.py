@@ -1,0 +1,75 @@
+"""The rows that every answer reads and writes: leases, answers and their count."""
+
+from typing import Any, NamedTuple
+
+from sqlmodel import Session
+
+from crowdsift.app.db import plain_sql
+from crowdsift.app.models import AnswerPhase, Membership
+
+_LEASE = "id, task_id, phase, issued_at, expired"
+_THEIRS = "campaign_id = ? AND worker_id = ?"
+
+
+class OwnLease(NamedTuple):
+    id: int
+    task_id: int
+    phase: AnswerPhase
+    issued_at: float
+    expired: bool
+
+
+def lease_by_id(session: Session, member: Membership, lease_id: int) -> OwnLease | None:
+    query = f"SELECT {_LEASE} FROM lease WHERE {_THEIRS} AND id = ?"
+    return _first_lease(plain_sql(session, query, *_keys(member), lease_id))
+
+
+def held_lease(session: Session, member: Membership) -> OwnLease | None:
+    query = f"SELECT {_LEASE} FROM lease WHERE {_THEIRS} AND NOT expired"
+    return _first_lease(plain_sql(session, query, *_keys(member)))
+
+
+def put_lease(
+    session: Session, member: Membership, task_id: int, phase: AnswerPhase, now: float, until: float
+) -> OwnLease:
+    """An expired lease on the task is renewed, as a page left open may still name it."""
+    [(lease_id,)] = plain_sql(
+        session,
+        "INSERT INTO lease (campaign_id, worker_id, task_id, phase, issued_at, expires_at, expired)"
+        " VALUES (?, ?, ?, ?, ?, ?, 0) ON CONFLICT (task_id, worker_id) DO UPDATE SET expired = 0,"
+        " phase = excluded.phase, issued_at = excluded.issued_at, expires_at = excluded.expires_at"
+        " RETURNING id",
+        *(*_keys(member), task_id, phase.name, now, until),
+    )
+    return OwnLease(lease_id, task_id, phase, now, False)
+
+
+def delete_lease(session: Session, lease: OwnLease) -> None:
+    plain_sql(session, "DELETE FROM lease WHERE id = ?", lease.id)
+
+
+def add_answer(
+    session: Session, member: Membership, lease: OwnLease, choice_id: int, now: float, took: float
+) -> None:
+    plain_sql(
+        session,
+        "INSERT INTO answer (campaign_id, worker_id, task_id, choice_id, phase, given_at, seconds)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(*_keys(member), lease.task_id, choice_id, lease.phase.name, now, took),
+    )
+
+
+def count_and_latest_answer(session: Session, member: Membership) -> tuple[int, int]:
+    query = f"SELECT count(*), coalesce(max(id), 0) FROM answer WHERE {_THEIRS}"
+    [(count, latest_id)] = plain_sql(session, query, *_keys(member))
+    return count, latest_id
+
+
+def _keys(member: Membership) -> tuple[int, int]:
+    return member.campaign_id, member.worker_id
+
+
+def _first_lease(rows: list[Any]) -> OwnLease | None:
+    for lease_id, task_id, phase, issued_at, expired in rows:
+        return OwnLease(lease_id, task_id, AnswerPhase[phase], issued_at, bool(expired))
+    return None

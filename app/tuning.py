@@ -1,0 +1,25 @@
+"""Settings of the server's own process. benchmarks/load.py shows what each is worth."""
+
+import ctypes
+import gc
+import os
+import platform
+import sys
+
+M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Otherwise each thread keeps the most memory that it ever used. Call before starting any."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
+def prepare_for_requests() -> None:
+    gc.freeze()  # Full collections then pass over the libraries.
+    gc.set_threshold(2000, 10, 100)  # Each one stops everyone, and an import would cause dozens.
+    if sys.platform == "linux":
+        # Threads take turns anyway, and handing over between cores halves their speed. This holds
+        # only for the threads started from here on, so the scheduler's work keeps every core.
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
