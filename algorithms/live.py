@@ -48,9 +48,10 @@ class LiveLabelling(Labelling):
         self._requeue(position)
 
     def release(self, worker: Name, task: Name) -> None:
-        position = self._tasks.position(task)
-        self._ledger.release(self._enrol(worker), position)
-        self._requeue(position)
+        holder, position = self._enrol(worker), self._tasks.position(task)
+        if (holder, position) in self._ledger.held:
+            self._ledger.release(holder, position)
+            self._requeue(position)
 
     def skip(self, worker: Name, task: Name) -> None:
         """End any lease, and never offer the task to this worker again."""

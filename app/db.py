@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, NullPool, event
+from sqlalchemy import URL, Connection, Engine, NullPool, event
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, create_engine
 
@@ -45,9 +45,16 @@ def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> En
 def plain_sql(session: Session, statement: str, *values: object) -> list[Any]:
     """For what runs with every answer, where building a query costs ten times running it."""
     session.flush()
-    driver: Any = session.connection().connection.driver_connection
-    rows: list[Any] = driver.execute(statement, values).fetchall()
-    return rows
+    driver: sqlite3.Connection = session.info["driver"]
+    return driver.execute(statement, values).fetchall()
+
+
+@contextmanager
+def _transaction(bind: Engine | Connection, begin: str) -> Iterator[Session]:
+    with Session(bind, expire_on_commit=False) as session:
+        session.info["driver"] = session.connection().connection.driver_connection
+        plain_sql(session, begin)
+        yield session
 
 
 class Database:
@@ -60,16 +67,14 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent view, which blocks nobody."""
-        with Session(self._readers, expire_on_commit=False) as session:
-            session.connection().exec_driver_sql("BEGIN")
+        with _transaction(self._readers, "BEGIN") as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that is on disk when the block ends. Never nest one in another."""
-        with urgent(), self._write_lock, Session(self._writer, expire_on_commit=False) as session:
-            # A plain BEGIN fails at once if another process writes between our read and write.
-            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+        # A plain BEGIN fails at once if another process writes between our read and write.
+        with urgent(), self._write_lock, _transaction(self._writer, "BEGIN IMMEDIATE") as session:
             yield session
             session.commit()
 

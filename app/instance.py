@@ -16,6 +16,8 @@ from crowdsift.app.media import MediaStore, write_whole
 from crowdsift.app.models.base import new_token
 
 DATABASE_NAME = "crowdsift.sqlite3"
+KEY_NAME, MEDIA_NAME, BACKUPS_NAME = "secret-key", "media", "backups"
+SERVER_LOCK = "server.lock"
 
 
 class Instance:
@@ -27,10 +29,10 @@ class Instance:
         self.clock = clock
         self.closed = threading.Event()
         self.uploads = self.folder / "uploads"
-        self.backups = self.folder / "backups"
+        self.backups = self.folder / BACKUPS_NAME
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.media = MediaStore(self.folder / "media")
+            self.media = MediaStore(self.folder / MEDIA_NAME)
         except OSError as error:
             raise UserError(f"{folder} cannot hold the data: {error.strerror}.") from error
         schema.upgrade(self.folder / DATABASE_NAME, self.backups)
@@ -47,7 +49,7 @@ class Instance:
         return FileLock(self.folder / "import.lock")
 
     def secret_key(self) -> str:
-        path = self.folder / "secret-key"
+        path = self.folder / KEY_NAME
         if not path.exists():
             write_whole(path, (new_token() + new_token()).encode())
             path.chmod(0o600)

@@ -1,5 +1,6 @@
 """Where slow work runs: under APScheduler in the server, at once in a command or a test."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import UTC
@@ -7,6 +8,7 @@ from typing import Protocol
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from crowdsift.app.db import STORAGE_FAILURES, storage_trouble
 from crowdsift.app.priority import long_work
 
 
@@ -41,11 +43,19 @@ class Scheduler:
                 raise
             future.set_result(None)
 
-        self._scheduler.add_job(run)
+        self._scheduler.add_job(_logging_storage_failures, args=[run])
         return future
 
     def every(self, seconds: float, work: Callable[[], None]) -> None:
-        self._scheduler.add_job(work, "interval", seconds=seconds)
+        self._scheduler.add_job(_logging_storage_failures, "interval", [work], seconds=seconds)
 
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
+
+
+def _logging_storage_failures(work: Callable[[], None]) -> None:
+    """A full disk is no bug, so it gets a line in the log and no traceback."""
+    try:
+        work()
+    except STORAGE_FAILURES as error:
+        logging.getLogger(__name__).error("Background work stopped. %s", storage_trouble(error))

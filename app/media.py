@@ -19,11 +19,14 @@ def media_type(name: str) -> str:
 def write_whole(path: Path, content: bytes) -> None:
     """After a crash, the file is either complete or absent."""
     partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 class MediaStore:

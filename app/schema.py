@@ -24,9 +24,14 @@ def alembic_config(scripts: Path = SCRIPTS) -> Config:
     return config
 
 
+def known_formats(scripts: Path = SCRIPTS) -> list[str]:
+    """Newest first."""
+    revisions = ScriptDirectory.from_config(alembic_config(scripts)).walk_revisions()
+    return [script.revision for script in revisions]
+
+
 def upgrade(path: Path, backups: Path, scripts: Path = SCRIPTS) -> None:
-    config = alembic_config(scripts)
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    config, known = alembic_config(scripts), known_formats(scripts)
     # Rebuilding a table with foreign keys on would delete its child rows by cascade.
     engine = connect(path, foreign_keys=False, poolclass=NullPool)
     try:

@@ -23,3 +23,15 @@ def prepare_for_requests() -> None:
         # only for the threads started from here on, so the scheduler's work keeps every core.
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
+
+
+def allow_connections(wanted: int) -> int:
+    """Raises the limit on open files, often 256 or 1,024, and returns the connections that fit."""
+    if sys.platform == "win32":
+        return 500  # Its select() takes 512 sockets.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = 2 * wanted if hard == resource.RLIM_INFINITY else min(2 * wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return files // 2

@@ -7,8 +7,10 @@ from pathlib import Path
 from flask import Flask
 from flask_wtf import CSRFProtect
 
+from crowdsift.app import proxy
 from crowdsift.app.instance import Instance
-from crowdsift.app.limits import MEGABYTE
+from crowdsift.app.limits import MAX_FORM_BYTES
+from crowdsift.app.services import addresses
 from crowdsift.app.views import (
     annotators,
     answer_imports,
@@ -74,10 +76,11 @@ def create_app(instance: Instance) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
         WTF_CSRF_TIME_LIMIT=None,  # A page left open overnight must still submit.
         WTF_CSRF_SSL_STRICT=False,  # It compares hosts, which a proxy may rewrite.
-        MAX_CONTENT_LENGTH=2 * MEGABYTE,
-        MAX_FORM_MEMORY_SIZE=2 * MEGABYTE,
+        MAX_CONTENT_LENGTH=MAX_FORM_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
     )
     app.extensions["crowdsift"] = instance
+    proxy.install(app, addresses.base_url(instance))
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     guards.install(app)  # Before the CSRF check, which reads the request's body.
     CSRFProtect(app)

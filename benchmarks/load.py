@@ -101,7 +101,7 @@ def large(server: Server, join_url: str, small_p95: float | None) -> None:
     for page in OWNER_PAGES:
         print_row(f"`{page}`", f"{owner.visit(page):.2f} s")
     owner.visit("/campaigns/1/tasks/1")
-    owner.submit(to="/campaigns/1/tasks/1/retired", retired="yes")
+    owner.submit("/campaigns/1/tasks/1/retired", retired="yes")
     print_row("Rebuild and download the labels", f"{owner.visit('/campaigns/1/labels.csv'):.1f} s")
     print_row("Download the answers", f"{owner.visit('/campaigns/1/answers.csv'):.1f} s")
     print_row("Write the quality report", f"{owner.visit('/campaigns/1/report'):.1f} s")
@@ -137,7 +137,7 @@ def busy(server: Server, join_url: str) -> None:
 def import_and_plan(owner: Browser, table: bytes) -> None:
     """New tasks make the server fit the campaign afresh."""
     owner.visit("/plans")
-    owner.submit(**USUAL)
+    owner.submit("/plans", **USUAL)
     plan = owner.path
     owner.visit("/uploads?into=1")
     owner.submit(files=FileStorage(BytesIO(table), "more.csv"))

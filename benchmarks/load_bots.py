@@ -42,7 +42,7 @@ class Browser:
             self.visit(onward)
         return time.perf_counter() - started
 
-    def submit(self, to: str | None = None, **typed: Any) -> float:
+    def submit(self, to: str | None = None, /, **typed: Any) -> float:
         return self.visit(to or self.path, {"csrf_token": self.find(HIDDEN.pattern, 2), **typed})
 
     def find(self, pattern: str, group: int = 1) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from crowdsift.app.cli.aggregate import aggregate
+from crowdsift.app.cli.backup import backup, restore
 from crowdsift.app.cli.campaign import campaign
 from crowdsift.app.cli.domains import domains
 from crowdsift.app.cli.experiment import experiment
@@ -29,7 +30,10 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[serve, campaign, export, aggregate, domains, plan, experiment, reset_password],
+    commands=[
+        *(serve, campaign, export, aggregate, domains, plan, experiment),
+        *(backup, restore, reset_password),
+    ],
 )
 @click.version_option(package_name="crowdsift")
 def main() -> None:

@@ -3,6 +3,7 @@
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,13 +22,23 @@ from crowdsift.app.services import addresses, owners
     help="0 takes any free port.",
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@click.option("--base-url", metavar="URL", help="The address at a proxy. It is remembered.")
+@click.option("--proxy", metavar="IP", help="The proxy whose X-Forwarded headers are believed.")
+@click.option(
+    "--daily-backups",
+    type=click.IntRange(0),
+    default=7,
+    show_default=True,
+    help="How many to keep; 0 makes none.",
+)
 @instance_option
-def serve(host: str, port: int, no_browser: bool, folder: Path) -> None:
+def serve(no_browser: bool, folder: Path, **options: Any) -> None:
     """Run the web app.
 
     \b
     crowdsift serve
     crowdsift serve --host 0.0.0.0 --no-browser
+    crowdsift serve --base-url https://lab.example.org/crowdsift --proxy 127.0.0.1
     """
     from crowdsift.app import serving  # Spares the other commands the time to load Flask.
 
@@ -36,19 +47,21 @@ def serve(host: str, port: int, no_browser: bool, folder: Path) -> None:
         if (public := addresses.public_root(instance)) != address:
             say(f"Other people reach it at {public}")
         if token := owners.first_owner(instance).setup_token:
+            link = f"{addresses.base_url(instance) or address}/setup/{token}"
+            say(f"Set the owner's password with this one-time link: {link}")
             address = f"{address}/setup/{token}"
-            say(f"Set the owner's password with this one-time link: {address}")
         say("Press Ctrl+C to stop.")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serving.serve(folder, host, port, announce)
+    serving.serve(folder, serving.Options(**options), announce)
 
 
 @click.command("reset-password")
 @instance_option
 def reset_password(folder: Path) -> None:
-    """Forget the owner's password, and print a one-time link for setting a new one."""
+    """Forget the first owner's password, and print a one-time link for setting a new one."""
     with open_instance(folder) as instance:
-        token = owners.reset_password(instance).setup_token
-        click.echo(f"{addresses.public_root(instance)}/setup/{token}")
+        owner = owners.reset_password(instance)
+        say(f"This link sets the password of “{owner.name}”:")
+        click.echo(f"{addresses.public_root(instance)}/setup/{owner.setup_token}")

@@ -1,6 +1,7 @@
 """The address at which other people reach this server."""
 
 import ipaddress
+import re
 import socket
 from urllib.parse import urlsplit
 
@@ -14,6 +15,11 @@ from crowdsift.app.models import Setting
 DEFAULT_PORT = 8350
 BASE_URL = "base_url"
 LAST_SERVED_AT = "last_served_at"
+# Under one of these, a request with the base URL's path would look like one without.
+OWN_PATHS = {
+    *("answer-uploads", "campaigns", "demos", "experiments", "jobs", "join", "leave", "login"),
+    *("logout", "plans", "server", "setup", "static", "study", "uploads", "work"),
+}
 
 
 def public_root(instance: Instance) -> str:
@@ -26,11 +32,14 @@ def base_url(instance: Instance) -> str:
     return _settings(instance).get(BASE_URL, "")
 
 
-def set_base_url(instance: Instance, url: str) -> None:
+def set_base_url(instance: Instance, url: str) -> str:
     url = url.strip().rstrip("/")
     if url and not _is_plain_web_address(url):
         raise UserError("Give a full address, such as https://lab.example.org/crowdsift.")
+    if (start := urlsplit(url).path.lstrip("/").partition("/")[0]) in OWN_PATHS:
+        raise UserError(f"crowdsift has pages of its own under /{start}. Choose another path.")
     _store(instance, BASE_URL, url)
+    return url
 
 
 def note_listening(instance: Instance, host: str, port: int) -> None:
@@ -58,7 +67,9 @@ def _is_plain_web_address(url: str) -> bool:
         located = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    return located and parts.scheme in ("http", "https") and not set(url) & set("?# \t\r\n")
+    plain_path = re.fullmatch(r"(/[\w~-][\w.~-]*)*", parts.path, re.ASCII)
+    plain = bool(plain_path) and not set(url) & set("?#@ \t\r\n")
+    return located and plain and parts.scheme in ("http", "https")
 
 
 def _settings(instance: Instance) -> dict[str, str]:

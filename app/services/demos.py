@@ -25,8 +25,10 @@ def create_quiz(instance: Instance) -> Campaign:
         rows = parse_tasks(source, columns, ())
     name = campaigns.unused_name(instance, "Demo quiz")
     # One answer may settle a task, so that a lone visitor sees labels settle.
-    settings = {"instructions": QUIZ_INSTRUCTIONS, "fewest_answers": 1, "starters": 8}
-    return writing.create_campaign(instance, name, rows, (), lambda share: None, **settings)[0]
+    campaign, _ = writing.create_campaign(
+        instance, name, rows, (), instructions=QUIZ_INSTRUCTIONS, fewest_answers=1, starters=8
+    )
+    return campaign
 
 
 def create_species(instance: Instance) -> Campaign:

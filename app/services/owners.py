@@ -7,6 +7,7 @@ from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Owner
 from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.services.names import checked_name
 
 FIRST_OWNER = "owner"
 SHORTEST_PASSWORD = 8
@@ -18,10 +19,32 @@ def first_owner(instance: Instance) -> Owner:
         return _first_owner(session)
 
 
-def reset_password(instance: Instance) -> Owner:
+def everyone(instance: Instance) -> list[Owner]:
+    with instance.db.read() as session:
+        return list(session.exec(select(Owner).order_by(col(Owner.id))))
+
+
+def add(instance: Instance, typed_name: str) -> None:
+    name = checked_name(typed_name, "the co-owner’s name")
+    with instance.db.write() as session:
+        if session.exec(select(Owner).where(Owner.key == name_key(name))).first():
+            raise UserError(f"There is an owner called “{name}” already.")
+        session.add(Owner(name=name, key=name_key(name), setup_token=new_token()))
+
+
+def remove(instance: Instance, owner_id: int, by: Owner) -> None:
+    """Nobody removes themselves, so someone who can log in is always left."""
+    if owner_id == by.id:
+        raise UserError("You cannot remove yourself. Ask another owner.")
+    with instance.db.write() as session:
+        _load(session, by.id)  # The other may have just removed them.
+        session.delete(_load(session, owner_id))
+
+
+def reset_password(instance: Instance, owner_id: int | None = None) -> Owner:
     """Forget the password, which ends every login, and issue a new setup token."""
     with instance.db.write() as session:
-        owner = _first_owner(session)
+        owner = _load(session, owner_id) if owner_id else _first_owner(session)
         owner.password_hash = None
         owner.setup_token = new_token()
         return owner
@@ -44,8 +67,7 @@ def set_password(instance: Instance, token: str, password: str) -> Owner:
 
 
 def with_passwords(instance: Instance) -> list[Owner]:
-    with instance.db.read() as session:
-        return list(session.exec(select(Owner).where(col(Owner.password_hash).is_not(None))))
+    return [owner for owner in everyone(instance) if owner.password_hash]
 
 
 def log_in(instance: Instance, name: str, password: str) -> Owner:
@@ -55,12 +77,19 @@ def log_in(instance: Instance, name: str, password: str) -> Owner:
         named = len(owners) == 1 or owner.key == name_key(name)
         if named and check_password_hash(owner.password_hash or "", password):
             return owner
-    raise UserError("That password is not right.")
+    raise UserError(f"That {'name or ' if len(owners) > 1 else ''}password is not right.")
 
 
 def find(instance: Instance, owner_id: int) -> Owner | None:
     with instance.db.read() as session:
         return session.get(Owner, owner_id)
+
+
+def _load(session: Session, owner_id: int) -> Owner:
+    owner = session.get(Owner, owner_id)
+    if owner is None:
+        raise NotFound("There is no such owner.")
+    return owner
 
 
 def _first_owner(session: Session) -> Owner:

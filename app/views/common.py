@@ -95,7 +95,7 @@ def renamed_choices() -> dict[int, str]:
 
 def public_url(endpoint: str, **values: Any) -> str:
     """A link to send to someone else."""
-    root = addresses.base_url(instance())
+    root: str = current_app.config["BASE_URL"]
     if not root:
         root = request.url_root.rstrip("/")
         if addresses.is_this_machine_only(root) and not addresses.is_this_machine_only(

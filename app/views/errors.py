@@ -7,12 +7,13 @@ from werkzeug.exceptions import HTTPException
 
 from crowdsift.app.db import STORAGE_FAILURES, storage_trouble
 from crowdsift.app.errors import NotFound, UserError
-from crowdsift.app.limits import MAX_UPLOAD_BYTES
+from crowdsift.app.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES, MEGABYTE
 from crowdsift.app.views.common import from_htmx
 
 PLAIN_WORDS = {
     404: "There is no page at this address. Check that the whole link was copied.",
-    413: f"That is too large. One upload can be at most {MAX_UPLOAD_BYTES // 1024**3} GB.",
+    413: f"That is too large. A form can be at most {MAX_FORM_BYTES // MEGABYTE} MB, "
+    f"and an upload {MAX_UPLOAD_BYTES // 1024**3} GB.",
     429: "There have been too many tries. Wait a minute, then try again.",
     500: "Something went wrong on the server. Its log says what.",
 }
@@ -41,7 +42,7 @@ def _refusal(error: HTTPException) -> ResponseReturnValue:
 
 def _storage_failure(error: Exception) -> ResponseReturnValue:
     current_app.logger.error("Storage failed: %s", getattr(error, "orig", error))
-    return _page(f"That was not saved. {storage_trouble(error)}", 503)
+    return _page(f"That was not saved. {storage_trouble(error)}", 507)
 
 
 def _page(message: str, status: int) -> ResponseReturnValue:

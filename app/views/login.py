@@ -13,7 +13,7 @@ pages = Blueprint("login", __name__)
 
 @pages.route("/setup/<token>", methods=["GET", "POST"])
 def set_password(token: str) -> ResponseReturnValue:
-    owners.awaiting_setup(instance(), token)
+    owner = owners.awaiting_setup(instance(), token)
     problem = None
     if request.method == "POST":
         try:
@@ -21,7 +21,10 @@ def set_password(token: str) -> ResponseReturnValue:
             return go_to("home.campaign_list")
         except UserError as error:
             problem = str(error)
-    page = render_template("setup.html", problem=problem, shortest=owners.SHORTEST_PASSWORD)
+    named = owner.name if len(owners.everyone(instance())) > 1 else None
+    page = render_template(
+        "setup.html", named=named, problem=problem, shortest=owners.SHORTEST_PASSWORD
+    )
     return page, 400 if problem else 200
 
 

@@ -50,12 +50,13 @@ def answer(
 
     def store(desk: Desk, lease: OwnLease) -> str | None:
         check_choice(desk, lease.task_id, choice_id)
-        desk.end(lease)
         if lease.expired and not _has_room(desk, lease):
+            desk.end(lease)
             return TOO_LATE
         took = seconds or desk.now - lease.issued_at
         records.add_answer(desk.session, desk.membership, lease, choice_id, desk.now, took)
         desk.model.record(desk.worker.id, lease.task_id, choice_id, lease.phase)
+        desk.end(lease)
         if lease.phase == AnswerPhase.CHECK:
             suspend_if_failing(desk)
         return None

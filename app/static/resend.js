@@ -1,0 +1,34 @@
+// Sends a request from the desk again until it arrives. The server stores a repeat only once.
+
+const PATIENCE = 15000;
+const PAUSES = [500, 1000, 2000, 4000];
+const PROXY_FAILURES = [502, 503, 504];
+const banner = document.getElementById("offline");
+
+async function persist(address, request) {
+  const saving = request.method !== "GET";
+  const warnOnLeaving = (event) => event.preventDefault();
+  try {
+    for (let tries = 0; ; tries++) {
+      try {
+        const response = await fetch(address, { ...request, signal: AbortSignal.timeout(PATIENCE) });
+        if (!PROXY_FAILURES.includes(response.status)) {
+          await response.clone().text(); // The connection can also drop midway.
+          return response;
+        }
+      } catch {}
+      banner.textContent = saving
+        ? "The connection is lost, so that is not saved yet. Keep this page open: it will be sent again."
+        : "The connection is lost. This page will carry on when it is back.";
+      if (saving) addEventListener("beforeunload", warnOnLeaving);
+      await new Promise((resume) => setTimeout(resume, PAUSES[tries] ?? PAUSES.at(-1)));
+    }
+  } finally {
+    banner.textContent = "";
+    removeEventListener("beforeunload", warnOnLeaving);
+  }
+}
+
+document.addEventListener("htmx:before:request", ({ target, detail }) => {
+  if (target.closest("#desk")) detail.ctx.fetch = persist;
+});
