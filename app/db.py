@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, event
+from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, create_engine
 
@@ -50,8 +50,8 @@ def plain_sql(session: Session, statement: str, *values: object) -> list[Any]:
 
 
 @contextmanager
-def _transaction(bind: Engine | Connection, begin: str) -> Iterator[Session]:
-    with Session(bind, expire_on_commit=False) as session:
+def _transaction(engine: Engine, begin: str) -> Iterator[Session]:
+    with Session(engine, expire_on_commit=False) as session:
         session.info["driver"] = session.connection().connection.driver_connection
         plain_sql(session, begin)
         yield session
@@ -61,7 +61,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._readers = connect(path, pool_size=4, max_overflow=-1)
-        self._writer = connect(path, poolclass=NullPool).connect()
+        self._writer = connect(path, pool_size=1)
         self._write_lock = threading.Lock()
 
     @contextmanager
@@ -80,10 +80,9 @@ class Database:
 
     def empty_log(self) -> None:
         """The write-ahead log keeps old copies of rows until it is cut off."""
-        with self._write_lock, self._writer.begin():
-            self._writer.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._write_lock, self._writer.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._readers.dispose()
-        with self._write_lock:
-            self._writer.close()
+        self._writer.dispose()

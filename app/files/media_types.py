@@ -23,6 +23,7 @@ MEDIA_TYPES = {
 UNSHOWABLE_SUFFIXES = frozenset(
     {".aif", ".aiff", ".avi", ".heic", ".heif", ".mov", ".mp4", ".svg", ".tif", ".tiff", ".wma"}
 )
+MEDIA_SUFFIXES = UNSHOWABLE_SUFFIXES.union(MEDIA_TYPES)
 
 
 def suffix_of(name: str) -> str:

@@ -10,7 +10,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.column_names import named, plain
 from crowdsift.app.files.media_lookup import MediaLookup
-from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
+from crowdsift.app.files.media_types import MEDIA_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.rows import usual_names
 from crowdsift.app.files.sources import TaskSource
@@ -135,7 +135,7 @@ def _media_column(source: TaskSource, *, has_text: bool) -> str | None:
     for column in table.columns:
         values = _sample(table, column)
         found = sum(bool(lookup.matches(value)) for value in values)
-        file_names = sum(suffix_of(value) in MEDIA_TYPES for value in values)
+        file_names = sum(suffix_of(value) in MEDIA_SUFFIXES for value in values)
         # A text task may well say which file it came from, without needing it.
         needed = column in usual or not has_text
         if 2 * max(found, file_names if needed or found else 0) > len(values):

@@ -10,15 +10,15 @@ COMMAND = [sys.executable, "-m", "crowdsift.app.cli"]
 
 
 class Server:
-    def __init__(self, folder: Path):
-        self.folder, self.port = folder, 0
+    def __init__(self, folder: Path, *options):
+        self.folder, self.port, self.options = folder, 0, options
         self.log = folder.with_suffix(".log")
         self.start()
 
     def start(self):
         serve = ["serve", "--no-browser", "--port", str(self.port), "--instance", self.folder]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([*COMMAND, *serve], stderr=log)
+            self.process = subprocess.Popen([*COMMAND, *serve, *self.options], stderr=log)
         deadline = time.monotonic() + 120
         while "Ctrl+C" not in (said := self.log.read_text()):
             assert self.process.poll() is None and time.monotonic() < deadline, said

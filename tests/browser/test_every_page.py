@@ -1,0 +1,77 @@
+"""Every page passes axe and fits a phone, with long and right-to-left text in it."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from full_lab import AWKWARD, FullLab, get_pages
+from lab import PASSWORD, table
+from platform_study import prolific_id
+from playwright.sync_api import expect
+from real_server import Server
+
+from crowdsift.app.services import owners
+
+FRAGMENTS = ("/warnings", "/agreement", "/media", "/plans/compare")
+SCREENS = {
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+    "dark-phone": {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"},
+}
+
+
+def path_of(url):
+    return url.removeprefix("http://localhost")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    lab = FullLab(tmp_path_factory.mktemp("site") / "lab")
+    empty = lab.campaign(table(2), "Empty")
+    eve = lab.annotator.url
+    pages = [
+        *("/login", "/nowhere", path_of(lab.pictures.join_url)),
+        f"/setup/{owners.everyone(lab.instance)[-1].setup_token}",
+        path_of(lab.study.url).replace("{{%PROLIFIC_PID%}}", prolific_id(2)),
+        *(eve, f"{eve}/back", lab.participant.url, lab.rounds.join("Late").url),
+        *(person.url for person in lab.candidates[:3]),
+        *get_pages(lab.app, campaign_id=1, task_id=1, worker_id=1),
+        *(empty.url + tab for tab in ("", "/annotators", "/training", "/review", "/pay")),
+        *(lab.rounds.url + tab for tab in ("/training", "/domains", "/annotators")),
+        *(lab.study.campaign.url + tab for tab in ("/recruiting", "/pay")),
+        *(lab.plan, lab.experiment, f"/plans/compare?plan={lab.plan[7:]}&plan={lab.plan[7:]}"),
+        lab.upload(f"text,choices\n{AWKWARD},{AWKWARD}|no").url,
+        lab.upload("text,choices\nfine,a|b\nbad,a").url,
+    ]
+    answers = f"task,text,worker,label\n1,{AWKWARD},{AWKWARD},yes\n1,{AWKWARD},b,no"
+    lab.instance.close()
+    server = Server(lab.folder)
+    yield server, [page for page in dict.fromkeys(pages) if not page.endswith(FRAGMENTS)], answers
+    server.kill()
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_every_page(site, new_page, screen, tmp_path):
+    server, paths, answers = site
+    page, axe, faults = new_page(**SCREENS[screen]), Axe(), []
+
+    def check(name):
+        expect(page.locator("[hx-trigger=load].htmx-request")).to_have_count(0)
+        page.screenshot(path=tmp_path / f"{name}.png", full_page=True)
+        for found in axe.run(page).response["violations"]:
+            faults.append((page.url, found["id"], found["nodes"][0]["html"][:120]))
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append((page.url, "wider than the screen"))
+        assert page.title() != "ran"
+
+    page.goto(f"{server.url}/login")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    page.wait_for_url(f"{server.url}/")
+    for number, path in enumerate(paths):
+        assert page.goto(server.url + path).ok or path == "/nowhere", path
+        check(number)
+    page.goto(f"{server.url}/answer-uploads")
+    sent = {"name": "old.csv", "mimeType": "text/csv", "buffer": answers.encode()}
+    page.get_by_label("Files of answers").set_input_files(sent)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("button", name="Create campaign")).to_be_visible()
+    check("answers")
+    assert not faults, "\n".join(map(str, faults))

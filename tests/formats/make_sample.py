@@ -1,0 +1,21 @@
+"""Writes a backup in the newest format. Run it once for each format, and never replace one.
+
+PYTHONPATH=tests/support python tests/formats/make_sample.py
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from full_lab import FullLab
+
+from crowdsift.app import schema
+from crowdsift.app.services import backups
+
+sample = Path(__file__).with_name(f"{schema.known_formats()[0]}.zip")
+assert not sample.exists(), "This format has its sample."
+with tempfile.TemporaryDirectory() as folder:
+    lab = FullLab(Path(folder))
+    expected = {"answers": lab.pictures.export("answers"), "pages": [lab.plan, lab.experiment]}
+    sample.with_suffix(".json").write_text(json.dumps(expected))
+    backups.back_up(lab.instance, sample)

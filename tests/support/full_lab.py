@@ -1,0 +1,115 @@
+"""A lab that has used every feature, with long, right-to-left and hostile text throughout.
+
+Whatever an annotator must never see holds the word “secret”.
+"""
+
+import io
+import sqlite3
+from contextlib import closing, nullcontext
+from functools import partial
+
+import pytest
+from lab import Lab, parity, table, truth, wrong
+from PIL import Image
+from platform_study import Study
+
+from crowdsift.app.services import runs
+from crowdsift.app.services.detection import reading, running
+from crowdsift.app.views import plan_form
+
+AWKWARD = "هل هذا العدد زوجي؟ <script>document.title='ran'</script> " + "Donaudampfschiff" * 6
+
+
+def png(number):
+    image = io.BytesIO()
+    Image.new("RGB", (60, 40), (40, 90, number)).save(image, "png")
+    return image.getvalue()
+
+
+def rows_of(database):
+    """{table: rows}, each row as a dict."""
+    with closing(sqlite3.connect(database)) as connection:
+        connection.row_factory = sqlite3.Row
+        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return {
+            name: [dict(row) for row in connection.execute(f'SELECT * FROM "{name}"')]
+            for (name,) in tables.fetchall()
+        }
+
+
+def get_pages(app, **values):
+    """The address of every GET route that these values are enough for."""
+    return [
+        address
+        for rule in app.url_map.iter_rules()
+        if "GET" in rule.methods and rule.arguments <= values.keys()
+        for address in [rule.build({name: values[name] for name in rule.arguments})[1]]
+    ]
+
+
+class FullLab(Lab):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._pictures()
+        self._rounds()
+        self._study()
+        with pytest.MonkeyPatch.context() as quick:
+            quick.setattr(runs, "process_pool", nullcontext)
+            quick.setattr(plan_form, "PlanRequest", partial(plan_form.PlanRequest, replications=3))
+            quick.setattr(running, "in_other_process", lambda work, progress: work(progress))
+            quick.setattr(reading, "load_embedder", lambda: (None, "There is no model."))
+            self.rounds.page("/domains").press("Detect domains", subjects="Mathematics\nMusic")
+            self.plan = self.owner.open("/plans").press("Make the plan", tasks=20, workers=3).url
+            self.owner.open("/experiments").press("Run inference", study="convergence", seeds="2")
+            self.experiment = self.owner.url
+        self.owner.open("/server").press("Add", name=f"secret owner {AWKWARD}")
+
+    def _pictures(self):
+        rows = [
+            f"secret-id-{n},Is {n} even? {AWKWARD},secret-{parity(n)}-{n}.png,"
+            f"{parity(n) if n < 6 else ''},secret why,secret domain {n % 2},secret note"
+            for n in range(24)
+        ]
+        files = {f"secret-{parity(n)}-{n}.png": png(n) for n in range(24)}
+        files["tasks.csv"] = "\n".join(
+            ["id,text,image,gold,explanation,domain,note", *rows]
+        ).encode()
+        self.pictures = self.campaign(files, f"Pictures {AWKWARD}", starters=3)
+        for name, choose in ((f"secret ann {AWKWARD}", truth), ("secret ben", wrong)):
+            person = self.pictures.join(name)
+            for _ in range(12):
+                person.answer(choose)
+            person.press("Send", note=f"secret flag {AWKWARD}").press("Skip")
+        person.follow("Back").press("yes").follow("Back").press("no")
+        self.pictures.page("/review/audit").press("yes")
+        earlier = "".join(f"secret-id-{n},secret cy,{parity(n)}\n" for n in range(10, 16))
+        self.upload("task,worker,label\n" + earlier, self.pictures)
+        self.confirm()
+        history = (io.BytesIO(b"worker,domain,accuracy,tasks\nsecret di,Birds,0.9,20"), "past.csv")
+        self.pictures.page("/annotators")
+        token = self.owner.page.select_one("[name=csrf_token]")["value"]
+        self.owner.post(
+            f"{self.pictures.url}/annotators/history", {"csrf_token": token, "history": history}
+        )
+        self.annotator = self.pictures.join("Eve").answer()
+
+    def _rounds(self):
+        self.rounds = self.campaign(table(16, gold=12), "Rounds", starters=0)
+        self.rounds.page("/settings").press(
+            "Save instructions", instructions=f"**Read this.** {AWKWARD}"
+        )
+        self.rounds.train("rounds", candidates=4, keep=1, batch_size=4)
+        people = [self.rounds.join(name).press("Start") for name in ("Fay", "Gus", "Hal", "Ida")]
+        self.rounds.page("/training").press("Start round 1")
+        for person, choose in zip(people, (truth, truth, wrong, wrong), strict=True):
+            person.reload().practise(choose)
+        self.wait(1)
+        self.trainee = people[0].reload()
+        self.trainee.answer_all()
+        assert self.trainee.page.select_one(".lesson"), self.trainee.text
+        self.candidates = people
+
+    def _study(self):
+        self.study = Study(self.campaign(table(6), "Study"), quota=3)
+        self.participant = self.study.consent(1)
+        self.participant.answer_all()
