@@ -32,7 +32,8 @@ def stored_answers(server):
         query(
             server,
             "SELECT worker.name, task.text, choice.text FROM answer JOIN task ON task.id = "
-            "answer.task_id JOIN worker ON worker.id = worker_id JOIN choice ON choice.id = choice_id",
+            "answer.task_id JOIN worker ON worker.id = worker_id "
+            "JOIN choice ON choice.id = choice_id",
         )
     )
 

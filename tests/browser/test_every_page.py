@@ -55,6 +55,7 @@ def test_every_page(site, new_page, screen, tmp_path):
     def check(name):
         expect(page.locator("[hx-trigger=load].htmx-request")).to_have_count(0)
         page.screenshot(path=tmp_path / f"{name}.png", full_page=True)
+        page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
         for found in axe.run(page).response["violations"]:
             faults.append((page.url, found["id"], found["nodes"][0]["html"][:120]))
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
