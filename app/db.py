@@ -11,6 +11,7 @@ from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, create_engine
 
+from crowdsift.app.plain_sql import plain_sql
 from crowdsift.app.priority import urgent
 
 BUSY_SECONDS = 30
@@ -40,13 +41,6 @@ def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> En
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
 
     return engine
-
-
-def plain_sql(session: Session, statement: str, *values: object) -> list[Any]:
-    """For what runs with every answer, where building a query costs ten times running it."""
-    session.flush()
-    driver: sqlite3.Connection = session.info["driver"]
-    return driver.execute(statement, values).fetchall()
 
 
 @contextmanager

@@ -19,8 +19,8 @@ def prepare_for_requests() -> None:
     gc.freeze()  # Full collections then pass over the libraries.
     gc.set_threshold(2000, 10, 100)  # Each one stops everyone, and an import would cause dozens.
     if sys.platform == "linux":
-        # Threads take turns anyway, and handing over between cores halves their speed. This holds
-        # only for the threads started from here on, so the scheduler's work keeps every core.
+        # Threads take turns anyway, and handing over between cores can halve their speed. This
+        # holds only for the threads started from here on, so the scheduler keeps every core.
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
 

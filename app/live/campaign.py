@@ -17,6 +17,7 @@ from crowdsift.app.models import Campaign
 
 # After a change, requests wait this long for the new engine and then use the old one.
 PATIENCE_SECONDS = 0.5
+MOST_TASKS_WAITED_FOR = 20_000  # A larger campaign takes longer than that anyway.
 OUT_OF_STEP = -1
 
 
@@ -113,6 +114,8 @@ class LiveCampaign:
             save_records(session, self._campaign_id, records)
 
     def _patience_left(self) -> float:
+        if self._model is not None and len(self._model.choices) > MOST_TASKS_WAITED_FOR:
+            return 0.0
         now = time.monotonic()
         self._stale_since = since = self._stale_since or now
         return since + PATIENCE_SECONDS - now

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from crowdsift.app.db import plain_sql
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.media import media_type
 from crowdsift.app.models import Campaign, Task
+from crowdsift.app.plain_sql import plain_sql
 
 
 @dataclass(frozen=True)

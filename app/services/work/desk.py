@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, exists
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from crowdsift.algorithms.selection.estimate import Estimate
 from crowdsift.app.errors import NotFound, UserError
@@ -16,28 +15,24 @@ from crowdsift.app.models import (
     Answer,
     Campaign,
     CampaignState,
-    Gold,
     GoldRole,
     Membership,
     Outcome,
     Phase,
-    Skip,
-    Task,
     Worker,
 )
+from crowdsift.app.plain_sql import Loader, plain_sql
 from crowdsift.app.services.training.phases import Registrar
 from crowdsift.app.services.work import records
 
 # Noting every request would add a write to each.
 SEEN_EVERY_SECONDS = 30
-MOST_GOLD_LISTED = 1000
 
+_MEMBERSHIP, _CAMPAIGN, _WORKER = Loader(Membership), Loader(Campaign), Loader(Worker)
 _SEAT = (
-    select(Membership, Campaign, Worker)
-    .join(Campaign, col(Campaign.id) == Membership.campaign_id)
-    .join(Worker, col(Worker.id) == Membership.worker_id)
-    .where(Membership.token == bindparam("token"), Campaign.state != CampaignState.HIDDEN)
-    .where(Membership.phase != Phase.IMPORTED)
+    f"SELECT {_MEMBERSHIP.columns}, {_CAMPAIGN.columns}, {_WORKER.columns} FROM membership"
+    " JOIN campaign ON campaign.id = campaign_id JOIN worker ON worker.id = worker_id"
+    " WHERE token = ? AND state != ? AND phase != ?"
 )
 
 
@@ -70,24 +65,22 @@ class Desk(Seat):
         registrar.decide(self.membership, outcome, reason, estimate)
 
     def unseen_gold(self, role: GoldRole) -> list[int]:
-        unseen = (
-            ~exists().where(
-                col(seen.task_id) == Gold.task_id, col(seen.worker_id) == self.worker.id
-            )
-            for seen in (Answer, Skip)
-        )
-        query = select(Gold.task_id).join(Task).where(~col(Task.retired), *unseen)
-        query = query.where(Gold.campaign_id == self.campaign.id, Gold.role == role)
-        return list(self.session.exec(query.order_by(col(Gold.rank)).limit(MOST_GOLD_LISTED)))
+        return records.unseen_gold(self.session, self.membership, role)
 
 
 def find_seat(session: Session, token: str) -> Seat:
-    row = session.exec(_SEAT, params={"token": token}).first()
-    if row is None:
+    """Must be the session's first look at these rows."""
+    rows = plain_sql(session, _SEAT, token, CampaignState.HIDDEN.name, Phase.IMPORTED.name)
+    if not rows:
         raise NotFound(
             "This personal link does not work any more. Ask the organiser for a new one."
         )
-    return Seat(*row)
+    cells = iter(rows[0])
+    return Seat(
+        _MEMBERSHIP.take(session, cells),
+        _CAMPAIGN.take(session, cells),
+        _WORKER.take(session, cells),
+    )
 
 
 @contextmanager

@@ -1,11 +1,13 @@
-"""The rows that every answer reads and writes: leases, answers and their count."""
+"""The rows that every answer reads and writes: leases, answers and unseen gold."""
 
 from typing import Any, NamedTuple
 
 from sqlmodel import Session
 
-from crowdsift.app.db import plain_sql
-from crowdsift.app.models import AnswerPhase, Membership
+from crowdsift.app.models import AnswerPhase, GoldRole, Membership
+from crowdsift.app.plain_sql import plain_sql
+
+MOST_GOLD_LISTED = 1000
 
 _LEASE = "id, task_id, phase, issued_at, expired"
 _THEIRS = "campaign_id = ? AND worker_id = ?"
@@ -63,6 +65,19 @@ def count_and_latest_answer(session: Session, member: Membership) -> tuple[int, 
     query = f"SELECT count(*), coalesce(max(id), 0) FROM answer WHERE {_THEIRS}"
     [(count, latest_id)] = plain_sql(session, query, *_keys(member))
     return count, latest_id
+
+
+def unseen_gold(session: Session, member: Membership, role: GoldRole) -> list[int]:
+    rows = plain_sql(
+        session,
+        "SELECT task.id FROM gold JOIN task ON task.id = gold.task_id"
+        " WHERE gold.campaign_id = ?1 AND role = ?3 AND NOT retired"
+        " AND NOT EXISTS (SELECT 1 FROM answer WHERE task_id = task.id AND worker_id = ?2)"
+        " AND NOT EXISTS (SELECT 1 FROM skip WHERE task_id = task.id AND worker_id = ?2)"
+        " ORDER BY rank LIMIT ?4",
+        *(*_keys(member), role.name, MOST_GOLD_LISTED),
+    )
+    return [task_id for (task_id,) in rows]
 
 
 def _keys(member: Membership) -> tuple[int, int]:
