@@ -14,6 +14,7 @@ from crowdsift.app.limits import MAX_TABLE_BYTES
 SEPARATORS = ",\t;|"
 # Never present in text, so a file of one column keeps the commas in its sentences.
 NO_SEPARATOR = "\0"
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|.+")
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 csv.field_size_limit(MAX_TABLE_BYTES)
@@ -26,7 +27,8 @@ def delimited_rows(text: str, name: str) -> Iterator[Row]:
     top = text[:200_000]
     separator = hint[1] if hint else _sniff(top)
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        # StringIO would first copy the text at four bytes a character, stopping every thread.
+        (line[0] for line in _LINE.finditer(text)),
         delimiter=separator,
         skipinitialspace=_is_spaced(_from_header(top, separator)[1]),
         strict=True,
