@@ -40,6 +40,17 @@ def references(
     }
 
 
+def agreement_with_others(answers: Any) -> dict[Name, tuple[int, int]]:
+    """By worker: the answers on which the others' plain vote has a winner, and those that match."""
+    coded = numbered(answers)
+    winners = _vote_of_others(coded, np.ones(len(coded.worker)))
+    compared, agreeing = (
+        np.bincount(coded.worker[which], minlength=len(coded.workers)).tolist()
+        for which in (winners != NO_LABEL, winners == coded.label)
+    )
+    return dict(zip(coded.workers, zip(compared, agreeing, strict=True), strict=True))
+
+
 def _vote_of_others(coded: Numbered, weight: Floats) -> Ints:
     width = max(len(coded.labels), 1)
     cells, cell = np.unique(coded.task * width + coded.label, return_inverse=True)

@@ -14,7 +14,7 @@ from crowdsift.algorithms.agreement import (
     wilson_interval,
 )
 from crowdsift.algorithms.arrays import Name
-from crowdsift.algorithms.references import references
+from crowdsift.algorithms.references import agreement_with_others
 from crowdsift.app.report.study import Study
 
 CONFIDENCE_BANDS = {
@@ -105,13 +105,11 @@ def _annotators(study: Study, answers: list[tuple[Name, str, Name]]) -> list[Ann
     workload = Counter(worker for _, worker, _ in answers)
     rows = {worker: Annotator(worker, count) for worker, count in workload.most_common()}
     # A plain vote, which a reader can reproduce from the answers alone.
-    others = references(answers, weights={}, gold={})
+    for name, counts in agreement_with_others(answers).items():
+        rows[str(name)].compared, rows[str(name)].agreeing = counts
     for task, worker, label in answers:
         row = rows[worker]
         if task in study.gold:
             row.gold += 1
             row.gold_right += label == study.gold[task]
-        if (reference := others[task, worker]) is not None:
-            row.compared += 1
-            row.agreeing += label == reference
     return list(rows.values())
