@@ -26,6 +26,12 @@ def softmax(logs: Floats, axis: int = 0) -> Floats:
     return scaled
 
 
+def row_shares(weights: Floats) -> Floats:
+    """Scale each row to add up to 1. A row of zeros stays as it is."""
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)
+
+
 def entropy(distributions: Floats, axis: int = 0) -> Floats:
     """Shannon entropy in nats, with 0 ln 0 = 0."""
     terms = distributions * np.log(np.maximum(distributions, 1e-300))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdsift.algorithms.arrays import Flags, Floats
+from crowdsift.algorithms.arrays import Flags, Floats, row_shares
 from crowdsift.algorithms.domains.knowledge import MAX_CHARACTERS, link_tasks
 from crowdsift.algorithms.domains.meaning import Embed, embed_all, embed_subjects, mixes_by_meaning
 from crowdsift.algorithms.domains.shared_words import mixes_by_words
@@ -57,7 +57,7 @@ def detect(
     np.add.at(examples, place_of[list(given)], known)
     by_glossary = linked.from_glossary & ~examples.any(axis=1)
     examples[by_glossary] = linked.scores[by_glossary]
-    examples = _shares(examples)
+    examples = row_shares(examples)
 
     mixes = mixes_by_words(distinct, linked.scores, examples)
     if embed and (read := [at for at, x in enumerate(distinct) if _ENGLISH_LETTERS.search(x)]):
@@ -72,7 +72,7 @@ def detect(
     vectors[list(given)] = known
     has_evidence = vectors.any(axis=1)
     vectors[~has_evidence] = vectors[has_evidence].mean(axis=0) if has_evidence.any() else 1
-    vectors = _shares(vectors)
+    vectors = row_shares(vectors)
     # A term that points to a domain which was ruled out explains nothing.
     possible = vectors >= LEAST_RATIO * vectors.max(axis=1, keepdims=True)
     terms = [
@@ -85,8 +85,3 @@ def detect(
 
 def _shuffled(text: str) -> tuple[int, str]:
     return zlib.crc32(text.encode(errors="replace")), text
-
-
-def _shares(rows: Floats) -> Floats:
-    totals = rows.sum(axis=1, keepdims=True)
-    return rows / np.where(totals > 0, totals, 1)

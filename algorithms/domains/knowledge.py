@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from crowdsift.algorithms.arrays import Flags, Floats, Ints, softmax
+from crowdsift.algorithms.arrays import Flags, Floats, Ints, row_shares, softmax
 from crowdsift.algorithms.domains.glossary import Glossary
 from crowdsift.algorithms.domains.linking import Words
 from crowdsift.algorithms.domains.spreading import affinities, memberships
@@ -89,14 +89,16 @@ class _Knowledge:
 
         kept = order[rank < MAX_ENTITIES]
         decided = self._vectors(entities, kept[entities.from_glossary[kept]], len(texts))
-        vectors = _shares(self._vectors(entities, kept[~entities.from_glossary[kept]], len(texts)))
+        vectors = row_shares(
+            self._vectors(entities, kept[~entities.from_glossary[kept]], len(texts))
+        )
         totals = np.zeros_like(vectors)
         np.add.at(totals, entities.task, evidence * ~entities.from_glossary[:, None])
         scores = softmax(totals, axis=1) * vectors.any(axis=1, keepdims=True)
 
         # The other terms count only as far as the glossary's may have no domain.
         left = (1 - decided.sum(axis=1, keepdims=True)).round(9)
-        vectors, scores = _shares(decided + left * vectors), _shares(decided + left * scores)
+        vectors, scores = row_shares(decided + left * vectors), row_shares(decided + left * scores)
 
         terms: list[list[tuple[str, int]]] = [[] for _ in texts]
         counted = entities.from_glossary[order] | (left[task, 0] > 0)
@@ -152,8 +154,3 @@ class _Knowledge:
                 yield done, start
                 done = stop
         yield done, len(words.keys)
-
-
-def _shares(weights: Floats) -> Floats:
-    totals = weights.sum(axis=1, keepdims=True)
-    return weights / np.where(totals > 0, totals, 1)

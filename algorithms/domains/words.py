@@ -14,8 +14,10 @@ WORD = re.compile(
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 
-_PLURALS = (("s", ""), ("ies", "y"), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"))
-_PLURALS_TOO = (("shes", "sh"), ("oes", "o"), ("men", "man"))
+_PLURALS = (
+    *(("s", ""), ("ies", "y"), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch")),
+    *(("shes", "sh"), ("oes", "o"), ("men", "man")),
+)
 _TENSES = (("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 
 _STOP_WORDS = """
@@ -43,7 +45,7 @@ def term_key(term: str) -> str:
 
 def singulars(key: str) -> list[str]:
     """What `key` would be the plural of. Most of these are not words."""
-    return [] if key.endswith("ss") else _without(key, _PLURALS + _PLURALS_TOO)
+    return [] if key.endswith("ss") else _without(key, _PLURALS)
 
 
 def infinitives(key: str) -> list[str]:

@@ -19,10 +19,10 @@ def track_records(
     would count as a guess and drag a good worker's record toward chance.
     """
     votes = Votes(tasks, answers, len(workers))
-    judged = tasks.is_gold | (answers.per_task(tasks) > 1)
     right = _chance_right(votes, answers, quality)
     correct, total = np.zeros((2, *quality.shape))
-    for domain, weight in zip(tasks.domains.index, tasks.domains.weight * judged, strict=True):
+    weights = tasks.domains.weight * votes.judged
+    for domain, weight in zip(tasks.domains.index, weights, strict=True):
         cell = answers.worker * quality.shape[1] + domain[answers.task]
         share = weight[answers.task]
         correct += np.bincount(cell, share * right, quality.size).reshape(quality.shape)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from crowdsift.algorithms.aggregation import METHODS, aggregate
-from crowdsift.algorithms.arrays import Flags, Floats
+from crowdsift.algorithms.truth.calibration import calibration_error
 from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.experiments.trials import Progress, Table, run_trials
 from crowdsift.simulator.specialists import specialists
@@ -26,7 +26,6 @@ SYNTHETIC = {
         specialists, tasks=200, choices=2, answers_per_task=3, home_quality=0.7, away_quality=0.7
     ),
 }
-BINS = 10
 
 
 @dataclass(frozen=True)
@@ -89,12 +88,6 @@ def compare_inference(
             for method, figures in zip(methods, np.mean(repeats, axis=0).tolist(), strict=True)
         ],
     )
-
-
-def calibration_error(confidence: Floats, right: Flags) -> float:
-    """The gap between confidence and accuracy in each tenth of the scale, averaged over tasks."""
-    tenth = np.minimum(confidence * BINS, BINS - 1).astype(int)
-    return float(np.abs(np.bincount(tenth, confidence - right)).sum() / len(right))
 
 
 def _run(trial: _Trial) -> list[tuple[float, ...]]:

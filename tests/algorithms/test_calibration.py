@@ -38,6 +38,11 @@ def mean_confidence(result, gold):
     return fmean(value for task, value in result.confidence.items() if task not in gold)
 
 
+def test_errors_in_different_bins_do_not_cancel():
+    confidence, right = np.array([0.65, 0.65, 1.0, 1.0]), np.array([True, True, True, False])
+    assert calibration_error(confidence, right) == pytest.approx((0.7 + 1) / 4)
+
+
 def test_the_calibration_error_weighs_each_tenth_by_its_size():
     # Three labels at 0.95 of which two are right, and one at 0.6 that is right.
     error = calibration_error([0.9, 0.95, 1.0, 0.6], [True, False, True, True])

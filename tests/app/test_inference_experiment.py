@@ -1,11 +1,9 @@
 import json
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from crowdsift.app.cli import main
-from crowdsift.simulator.experiments.inference import calibration_error
 
 ANSWERS = "task,worker,label\n" + "".join(f"{t},{w},yes\n" for t in range(4) for w in "abc")
 
@@ -35,8 +33,3 @@ def test_only_tasks_that_are_not_gold_are_scored(tmp_path):
 def test_a_broken_set_is_refused(tmp_path, truth, message):
     result = run(tmp_path, truth)
     assert result.exit_code == 1 and message in result.stderr
-
-
-def test_errors_in_different_bins_do_not_cancel():
-    confidence, right = np.array([0.65, 0.65, 1.0, 1.0]), np.array([True, True, True, False])
-    assert calibration_error(confidence, right) == pytest.approx((0.7 + 1) / 4)
