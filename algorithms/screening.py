@@ -7,18 +7,14 @@ import numpy as np
 
 from crowdsift.algorithms.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.checks import require_mapping
-from crowdsift.algorithms.selection.arguments import (
-    WorkerHistory,
-    read_history,
-    read_marks,
-    require_count,
-)
+from crowdsift.algorithms.selection.arguments import read_history, read_marks, require_count
 from crowdsift.algorithms.selection.estimate import Assessment
 from crowdsift.algorithms.selection.evidence import UNANSWERED, Evidence
 from crowdsift.algorithms.selection.outlook import correlate_domains, estimate_pool
 from crowdsift.algorithms.selection.posterior import Posterior, fit_posterior
 from crowdsift.algorithms.selection.published import SCORERS, SINGLE_ROUND
 from crowdsift.algorithms.selection.rounds import better_half, plan_rounds
+from crowdsift.algorithms.truth.quality import TrackRecord
 
 METHODS = ("posterior", *SCORERS)
 TIE_DECIMALS = 10  # scores closer than this differ by rounding alone
@@ -39,7 +35,7 @@ class Screening:
         workers: Iterable[Name],
         keep: int,
         budget: int,
-        history: Mapping[Name, WorkerHistory] | None = None,
+        history: Mapping[Name, TrackRecord] | None = None,
         method: str = "posterior",
         seed: int = 0,
         *,

@@ -1,16 +1,14 @@
 """Checking what callers hand to a screening, and turning it into arrays."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import TypeAlias
 
 import numpy as np
 
 from crowdsift.algorithms.arrays import Floats, Ints, Name
 from crowdsift.algorithms.checks import require_mapping
-
-WorkerHistory: TypeAlias = Mapping[Name, tuple[float, float]]  # domain: (correct, total)
+from crowdsift.algorithms.truth.quality import TrackRecord
 
 
 def require_count(value: object, what: str, least: int = 1) -> None:
@@ -31,7 +29,7 @@ def read_marks(results: Iterable[bool]) -> Ints:
     return np.array(marks, dtype=np.int64)
 
 
-def read_history(histories: Sequence[WorkerHistory]) -> tuple[list[Name], Floats, Floats]:
+def read_history(histories: Sequence[TrackRecord]) -> tuple[list[Name], Floats, Floats]:
     """The domains that anyone has worked in, and right and all answers by worker and domain."""
     columns: dict[Name, int] = {}
     cells = []

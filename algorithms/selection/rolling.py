@@ -17,7 +17,6 @@ from scipy.special import betainc, betaln, expit, log_expit, xlog1py, xlogy
 
 from crowdsift.algorithms.arrays import Floats, logit, softmax
 from crowdsift.algorithms.selection.arguments import (
-    WorkerHistory,
     read_history,
     read_marks,
     require_count,
@@ -25,6 +24,7 @@ from crowdsift.algorithms.selection.arguments import (
 )
 from crowdsift.algorithms.selection.estimate import Estimate, summarise
 from crowdsift.algorithms.selection.practice import count_by_stage
+from crowdsift.algorithms.truth.quality import TrackRecord
 
 STARTS = np.linspace(-6, 5, 89)  # logits
 START_ABOVE_GUESSING, START_DEVIATION = 0.6, 1.0
@@ -61,7 +61,7 @@ class Rolling:
         require_count(self.cap, "The cap on learning tasks")
         _check_task(self.batch_size, self.choices)
 
-    def judge(self, results: Sequence[bool], history: WorkerHistory) -> tuple[Verdict, Estimate]:
+    def judge(self, results: Sequence[bool], history: TrackRecord) -> tuple[Verdict, Estimate]:
         """Decide after a batch, from all of the worker's results so far."""
         chances = _fit_curves(results, history, self.batch_size, self.choices)
         answered = len(results)
@@ -86,7 +86,7 @@ class Rolling:
 
 
 def estimate_alone(
-    results: Sequence[bool], history: WorkerHistory, *, batch_size: int, choices: int
+    results: Sequence[bool], history: TrackRecord, *, batch_size: int, choices: int
 ) -> Estimate:
     """A worker's accuracy once they have seen the feedback on `results`."""
     _check_task(batch_size, choices)
@@ -127,7 +127,7 @@ def _accuracies(tasks: int) -> Floats:
     return accuracies
 
 
-def _log_prior(history: WorkerHistory, choices: int) -> Floats:
+def _log_prior(history: TrackRecord, choices: int) -> Floats:
     _, correct, total = read_history([history])
     record = (correct.sum() + HISTORY_SHRINKAGE * USUAL_ACCURACY) / (
         total.sum() + HISTORY_SHRINKAGE
@@ -141,7 +141,7 @@ def _log_prior(history: WorkerHistory, choices: int) -> Floats:
 
 
 def _fit_curves(
-    results: Sequence[bool], history: WorkerHistory, batch_size: int, choices: int
+    results: Sequence[bool], history: TrackRecord, batch_size: int, choices: int
 ) -> Floats:
     """The posterior chance of each curve."""
     stages = count_by_stage([read_marks(results)[None]], 1, batch_size)

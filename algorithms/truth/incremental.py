@@ -8,12 +8,12 @@ from crowdsift.algorithms.answers import Ballot
 from crowdsift.algorithms.arrays import Floats, logit, softmax
 from crowdsift.algorithms.truth.calibration import Calibration
 from crowdsift.algorithms.truth.docs import Votes
-from crowdsift.algorithms.truth.methods import Estimate, Method
+from crowdsift.algorithms.truth.methods import Fit, Method
 from crowdsift.algorithms.truth.quality import Tally
 
 
 class IncrementalModel:
-    """Takes over an estimate and changes it in place as answers arrive.
+    """Takes over a fit and changes it in place as answers arrive.
 
     `belief` is DOCS's posterior, on which qualities and assignment rest; `truth` gives the labels
     and their confidence. They are one array unless another model labels. Then a new answer
@@ -23,7 +23,7 @@ class IncrementalModel:
     def __init__(
         self,
         votes: Votes,
-        fit: Estimate,
+        fit: Fit,
         history: Tally,
         method: Method,
         calibration: Calibration | None,

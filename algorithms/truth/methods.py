@@ -26,17 +26,17 @@ class Method:
     # As published, qualities start from gold alone, and a task's only answer counts toward them.
     as_published: bool = False
     # A model that gives the labels in DOCS's place, from the votes, history and DOCS's fit.
-    labeller: Callable[[Votes, Tally, "Estimate"], Predict] | None = None
+    labeller: Callable[[Votes, Tally, "Fit"], Predict] | None = None
 
 
-def _blend(votes: Votes, history: Tally, docs: "Estimate") -> Predict:
+def _blend(votes: Votes, history: Tally, docs: "Fit") -> Predict:
     # How much better or worse than their own average each worker is in each domain.
     log_odds = logit(docs.quality)
     average = np.average(log_odds, axis=1, weights=docs.tally.total + 1, keepdims=True)
     return fit_blend(votes, history, docs.predict, log_odds - average)
 
 
-def _dawid_skene(votes: Votes, _: Tally, docs: "Estimate") -> Predict:
+def _dawid_skene(votes: Votes, _: Tally, docs: "Fit") -> Predict:
     # Without classes to confuse, what remains of a matrix is the worker's accuracy.
     return fit_dawid_skene(votes) if votes.shares_choices else docs.predict
 
@@ -59,7 +59,7 @@ def method_named(name: str) -> Method:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Fit:
     truth: Floats  # (choice, task)
     quality: Floats  # (worker, domain)
     tally: Tally  # this campaign's answers as DOCS judges them, without history
@@ -68,7 +68,7 @@ class Estimate:
     predict: Predict
 
 
-def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
+def estimate(votes: Votes, history: Tally, method: Method) -> Fit:
     """Infer every task's truth and every worker's quality from scratch."""
     if method.weighs_workers:
         docs = _iterate(votes, history, method)
@@ -82,10 +82,10 @@ def estimate(votes: Votes, history: Tally, method: Method) -> Estimate:
     tally = votes.tally(truth * votes.judged)
     prior = Prior(crowd_quality(tally))
     quality = method.quality(tally + history, prior)
-    return Estimate(truth, quality, tally, prior, converged=True, predict=Votes.shares)
+    return Fit(truth, quality, tally, prior, converged=True, predict=Votes.shares)
 
 
-def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
+def _iterate(votes: Votes, history: Tally, method: Method) -> Fit:
     """Algorithm 2 of DOCS."""
     # From gold alone, gold that is all hard cases would start everyone below chance, and the fit
     # would settle on the opposite of every label.
@@ -105,4 +105,4 @@ def _iterate(votes: Votes, history: Tally, method: Method) -> Estimate:
         if converged:
             break
     predict = partial(Votes.posterior, quality=quality)
-    return Estimate(truth, quality, tally, prior, converged, predict)
+    return Fit(truth, quality, tally, prior, converged, predict)
