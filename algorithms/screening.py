@@ -8,9 +8,7 @@ import numpy as np
 from crowdsift.algorithms.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.checks import require_mapping
 from crowdsift.algorithms.selection.arguments import read_history, read_marks, require_count
-from crowdsift.algorithms.selection.estimate import Assessment
 from crowdsift.algorithms.selection.evidence import UNANSWERED, Evidence
-from crowdsift.algorithms.selection.outlook import correlate_domains, estimate_pool
 from crowdsift.algorithms.selection.posterior import Posterior, fit_posterior
 from crowdsift.algorithms.selection.published import SCORERS, SINGLE_ROUND
 from crowdsift.algorithms.selection.rounds import better_half, plan_rounds
@@ -169,44 +167,3 @@ class Screening:
             absent |= (evidence.rounds[-1] == UNANSWERED).all(axis=1)
         order = np.lexsort((self._tie_order, -scores, absent))
         return [self._workers[row] for row in order if self._remaining[row]]
-
-
-class LiveScreening(Screening):
-    """A screening whose decisions are stored, shown to an owner, and open to their changes."""
-
-    def replay_round(self, results: Results, survivors: Iterable[Name]) -> None:
-        """Restore a closed round with its stored decision. Anyone in the pool may be in it."""
-        played = self._read_round(results)
-        self.set_remaining(survivors)
-        self._rounds.append(played)
-
-    def set_remaining(self, workers: Iterable[Name]) -> None:
-        """Reinstate or remove people. The round's share of the budget is split among them."""
-        self._remaining = self._flag(workers)
-
-    def assess(self, results: Results | None = None) -> Assessment:
-        """How things stand, counting the open round's `results` so far. Changes nothing."""
-        open_round = [] if results is None else [self._read_round(results)]
-        if not self._workers:
-            return Assessment({}, [], {})
-        evidence = self._evidence([*self._rounds, *open_round])
-        posterior = fit_posterior(evidence)
-        estimates = estimate_pool(posterior, self._plan.keep, self._seed)
-        correlations = correlate_domains(posterior, self._history_total > 0)
-        return Assessment(
-            dict(zip(self._workers, estimates, strict=True)),
-            self._rank(evidence, posterior),
-            {self._domains[column]: value for column, value in correlations.items()},
-        )
-
-    def survivors(self, ranking: Sequence[Name]) -> list[Name]:
-        """Those of `ranking` whom closing the open round would keep, best first."""
-        return self._cut(ranking)
-
-    def decide_round(self, results: Results, last: bool = False) -> tuple[Assessment, list[Name]]:
-        """Close the open round, and return who goes on. Whoever gave no answer does not."""
-        assessment = self.assess(results)
-        places = assessment.ranking[: self._plan.keep] if last else self._cut(assessment.ranking)
-        survivors = [worker for worker in places if results[worker]]
-        self.replay_round(results, survivors)
-        return assessment, survivors

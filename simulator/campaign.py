@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crowdsift.algorithms.live import LiveLabelling
+from crowdsift.algorithms.live_screening import LiveScreening
 from crowdsift.algorithms.overlap import Overlap
-from crowdsift.algorithms.screening import LiveScreening
 from crowdsift.algorithms.selection.estimate import Estimate
 from crowdsift.algorithms.selection.rolling import estimate_alone
 from crowdsift.algorithms.selection.rounds import Plan, plan_rounds

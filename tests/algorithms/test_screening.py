@@ -3,7 +3,8 @@ import pytest
 from scipy.special import expit
 
 import crowdsift
-from crowdsift.algorithms.screening import METHODS, LiveScreening
+from crowdsift.algorithms.live_screening import LiveScreening
+from crowdsift.algorithms.screening import METHODS
 from crowdsift.algorithms.selection.rounds import plan_rounds
 from crowdsift.simulator.pools import synthetic_pool
 

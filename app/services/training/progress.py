@@ -6,7 +6,7 @@ from statistics import fmean
 
 from sqlmodel import Session, col, select
 
-from crowdsift.algorithms.screening import LiveScreening
+from crowdsift.algorithms.live_screening import LiveScreening
 from crowdsift.algorithms.selection.estimate import Estimate
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.history import load_history

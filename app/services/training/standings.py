@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from crowdsift.algorithms.screening import LiveScreening
+from crowdsift.algorithms.live_screening import LiveScreening
 from crowdsift.algorithms.selection.estimate import Estimate
 from crowdsift.algorithms.selection.rolling import estimate_alone
 from crowdsift.app.live.history import load_history
