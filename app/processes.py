@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import TypeVar, cast
 
 from crowdsift.app.errors import UserError
-from crowdsift.simulator.experiments.trials import Progress
+from crowdsift.simulator.trials import Progress
 
 NICENESS = 15
 POLL_SECONDS = 0.5

@@ -21,10 +21,10 @@ from crowdsift.algorithms.answers import Row
 from crowdsift.algorithms.arrays import Name
 from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.crowd import Crowd
-from crowdsift.simulator.experiments.trials import run_trials
 from crowdsift.simulator.pilot import fit_pilot
 from crowdsift.simulator.pilot_model import chance_right
 from crowdsift.simulator.replay import replay
+from crowdsift.simulator.trials import run_trials
 from crowdsift.simulator.world import draw, intercept
 
 VOTES, TASKS_PER_VOTE = 300, 1000

@@ -13,8 +13,8 @@ from crowdsift.simulator.experiments.charts import Axes
 from crowdsift.simulator.experiments.curves import Curves
 from crowdsift.simulator.experiments.inference import compare_inference
 from crowdsift.simulator.experiments.selection import compare_selection, sweep_selection
-from crowdsift.simulator.experiments.trials import Progress, Table
 from crowdsift.simulator.pools import READINGS, Pool
+from crowdsift.simulator.trials import Progress, Table
 
 MOST_SEEDS = 1000
 GOLD = 30

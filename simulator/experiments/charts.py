@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from crowdsift.simulator.experiments.trials import Cell, Table
+from crowdsift.simulator.trials import Cell, Table
 
 
 @dataclass(frozen=True)

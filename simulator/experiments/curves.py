@@ -11,7 +11,7 @@ import numpy as np
 from crowdsift.simulator.answer_sets import AnswerSet
 from crowdsift.simulator.experiments.inference import MEAN
 from crowdsift.simulator.experiments.intervals import COMPARISON, compared, rounded
-from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
+from crowdsift.simulator.trials import Cell, Progress, Table, run_trials
 
 # A recorded set needs room to choose among its answers, and tasks to score beside its gold.
 FEWEST_ANSWERS_PER_TASK = 7

@@ -13,8 +13,8 @@ import numpy as np
 from crowdsift.algorithms.aggregation import METHODS, aggregate
 from crowdsift.algorithms.truth.calibration import calibration_error
 from crowdsift.simulator.answer_sets import AnswerSet
-from crowdsift.simulator.experiments.trials import Progress, Table, run_trials
 from crowdsift.simulator.specialists import specialists
+from crowdsift.simulator.trials import Progress, Table, run_trials
 
 COLUMNS = ("crowd", "gold", "method", "accuracy", "confidence", "gap", "calibration_error")
 MEAN = "mean of recorded"

@@ -8,8 +8,8 @@ import numpy as np
 
 from crowdsift.algorithms.arrays import Floats
 from crowdsift.simulator.experiments.intervals import COMPARISON, compared, mean_and_error
-from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
 from crowdsift.simulator.pools import SYNTHETIC, Pool, screen, synthetic_pool
+from crowdsift.simulator.trials import Cell, Progress, Table, run_trials
 
 METHODS = ("us", "me", "li", "me-cpe", "cpe-lge", "posterior")
 BEST_POSSIBLE = "ground-truth"

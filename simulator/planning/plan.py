@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from crowdsift.algorithms.overlap import Overlap
-from crowdsift.simulator.experiments.trials import Cell, Progress, Table, run_trials
 from crowdsift.simulator.planning.advice import recommend, warnings_for
 from crowdsift.simulator.planning.costs import Bill, bill
 from crowdsift.simulator.planning.designs import Staffing, overlaps, staffings
 from crowdsift.simulator.planning.intervals import Prediction, forecast_accuracy, predict, smoothed
+from crowdsift.simulator.planning.miniature import Miniature, Trial, play_trial
 from crowdsift.simulator.planning.options import COST_PARTS, FAMILIES, Option
 from crowdsift.simulator.planning.request import PlanRequest
 from crowdsift.simulator.planning.sweep import STOPPING_ERROR, Sweep
-from crowdsift.simulator.planning.trials import Miniature, Trial, play_trial
+from crowdsift.simulator.trials import Cell, Progress, Table, run_trials
 
 __all__ = ["COST_PARTS", "FAMILIES", "Option", "Plan", "make_plan"]
 

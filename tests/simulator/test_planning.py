@@ -12,10 +12,10 @@ from crowdsift.simulator.planning.advice import recommend, warnings_for
 from crowdsift.simulator.planning.costs import bill
 from crowdsift.simulator.planning.designs import Staffing, overlaps, staffings
 from crowdsift.simulator.planning.intervals import forecast_accuracy, smoothed
+from crowdsift.simulator.planning.miniature import Miniature
 from crowdsift.simulator.planning.plan import FAMILIES, Option, Plan, make_plan
 from crowdsift.simulator.planning.request import PlanRequest
 from crowdsift.simulator.planning.sweep import Preparation, sweep
-from crowdsift.simulator.planning.trials import Miniature
 from crowdsift.simulator.world import draw
 
 SMALL = PlanRequest(20, crowd=PRESETS["colleagues"], workers=3, target=0.8, replications=3)

@@ -12,9 +12,9 @@ from crowdsift.simulator.experiments.assignment import ASSIGNMENT
 from crowdsift.simulator.experiments.charts import Axes, charts_of
 from crowdsift.simulator.experiments.intervals import compared
 from crowdsift.simulator.experiments.selection import sweep_selection
-from crowdsift.simulator.experiments.trials import Table
 from crowdsift.simulator.pools import synthetic_pool
 from crowdsift.simulator.specialists import specialists
+from crowdsift.simulator.trials import Table
 
 
 def records(table):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crowdsift.algorithms.domains.detection import detect
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
 from crowdsift.app.semantic import load_embedder
-from crowdsift.simulator.experiments.trials import Progress
+from crowdsift.simulator.trials import Progress
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What experiments share: running independent trials, and the table that they end in."""
+"""What experiments, forecasts and plans share: independent trials, and a table of results."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
