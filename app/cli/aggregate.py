@@ -7,9 +7,9 @@ import click
 from crowdsift.algorithms import aggregation
 from crowdsift.app.cli.output import emit, output_options, write_file
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import answer_tables_at, counted, read_answers
+from crowdsift.app.files.answers import answer_tables_at, read_answers
 from crowdsift.app.files.choices import matching_choice, split_choices
-from crowdsift.app.files.problems import listed
+from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables import read_table_file
 from crowdsift.app.files.task_facts import TaskFacts
 from crowdsift.app.report import Study, numeric_order, render_report

@@ -18,9 +18,8 @@ from crowdsift.app.cli.aggregate import TABLE
 from crowdsift.app.cli.common import progress_bar, say
 from crowdsift.app.cli.output import emit, output_options
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import counted
 from crowdsift.app.files.glossary import read_glossary
-from crowdsift.app.files.problems import listed
+from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables import read_table_file
 from crowdsift.app.files.task_texts import TaskTexts, read_task_texts
 from crowdsift.app.semantic import load_embedder

@@ -4,7 +4,7 @@ from crowdsift.algorithms.domains.subjects import GlossaryEntry
 from crowdsift.algorithms.domains.words import term_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.problems import check_length, listed, quoted
+from crowdsift.app.files.problems import check_length, quoted, unnamed_column
 from crowdsift.app.files.shares import named_as_percent, read_share
 from crowdsift.app.files.tables import Row, Table
 from crowdsift.app.limits import MAX_NAME_LENGTH
@@ -52,10 +52,7 @@ def _place(table: Table, part: str) -> int | None:
     if found := names.named(table.columns, _COLUMN_NAMES[part]):
         return table.index(found[0])
     if part in _REQUIRED:
-        raise UserError(
-            f"Cannot tell which column of {table.name} holds the {part}. "
-            f"It has {listed(table.columns)}. Name that column “{part}”."
-        )
+        raise unnamed_column(table.name, table.columns, f"holds the {part}", part)
     return None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.choices import loosely, usual_spellings
-from crowdsift.app.files.problems import check_length, listed, quoted
+from crowdsift.app.files.problems import check_length, quoted, unnamed_column
 from crowdsift.app.files.shares import named_as_percent, read_share
 from crowdsift.app.files.tables import Row, Table, read_table
 from crowdsift.app.limits import MAX_NAME_LENGTH
@@ -109,10 +109,7 @@ def _column(table: Table, part: str) -> str:
     found = names.named(table.columns, _COLUMN_NAMES[part])
     found = names.named(found, [part]) or found
     if len(found) != 1:
-        raise UserError(
-            f"Cannot tell which column of {table.name} holds the {part}. "
-            f"It has {listed(table.columns)}. Name that column “{part}”."
-        )
+        raise unnamed_column(table.name, table.columns, f"holds the {part}", part)
     return found[0]
 
 

@@ -30,6 +30,18 @@ def listed(values: Sequence[str]) -> str:
     return ", ".join(map(quoted, values[:SHOWN])) + rest
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unnamed_column(file: str, columns: Sequence[str], role: str, wanted: str) -> UserError:
+    """`role` completes "Cannot tell which column …", and `wanted` is a name that settles it."""
+    return UserError(
+        f"Cannot tell which column of {file} {role}. "
+        f"It has {listed(columns)}. Name that column “{wanted}”."
+    )
+
+
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise UserError(f"{name} is larger than the limit of {limit // MEGABYTE:,} MB.")

@@ -15,6 +15,7 @@ from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.rows import usual_names
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
+from crowdsift.app.limits import MAX_TASKS
 
 SAMPLE = 200
 MOST_GUESSED_DOMAINS = 60
@@ -106,6 +107,13 @@ def check_has_header(table: Table, text_columns: tuple[str, ...]) -> None:
                 f"{table.name} starts with {quoted(column)}, which looks like a task and not a "
                 "column's name. Start with a row of names, and call that column “text”."
             )
+
+
+def check_task_count(table: Table) -> None:
+    if not table.rows:
+        raise UserError(f"{table.name} has a header but no tasks under it.")
+    if len(table.rows) > MAX_TASKS:
+        raise UserError(f"{table.name} has {len(table.rows):,} tasks; the limit is {MAX_TASKS:,}.")
 
 
 def _sample(table: Table, column: str) -> list[str]:

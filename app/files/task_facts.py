@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import Answer, counted, read_gold, task_column_of
+from crowdsift.app.files.answers import Answer, read_gold, task_column_of
 from crowdsift.app.files.answers.spellings import MISSING_MARKS, spelling_key
 from crowdsift.app.files.choices import matching_choice, usual_spellings
-from crowdsift.app.files.problems import BadRows, listed, quoted
+from crowdsift.app.files.problems import BadRows, counted, listed, quoted
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_columns import guess_columns

@@ -18,6 +18,7 @@ from crowdsift.app.files.tables import Row, Table
 from crowdsift.app.files.task_columns import (
     TaskColumns,
     check_has_header,
+    check_task_count,
     choice_mark,
     is_labels_export,
     kept_columns,
@@ -26,7 +27,6 @@ from crowdsift.app.limits import (
     MAX_CHOICES,
     MAX_MEDIA_BYTES,
     MAX_NAME_LENGTH,
-    MAX_TASKS,
     MAX_TEXT_LENGTH,
 )
 
@@ -92,10 +92,7 @@ def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[st
     for column in columns.used():
         table.index(column)
     check_has_header(table, columns.text)
-    if not table.rows:
-        raise UserError(f"{table.name} has a header but no tasks under it.")
-    if len(table.rows) > MAX_TASKS:
-        raise UserError(f"{table.name} has {len(table.rows):,} tasks; the limit is {MAX_TASKS:,}.")
+    check_task_count(table)
     if not columns.text and not columns.media:
         raise UserError(f"{table.name} needs a column of text or of media files to show.")
     if not columns.choices and not shared_choices:

@@ -8,8 +8,7 @@ from crowdsift.app.files.choices import usual_spellings
 from crowdsift.app.files.problems import BadRows, listed, quoted
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
-from crowdsift.app.files.task_columns import check_has_header, guess_columns
-from crowdsift.app.limits import MAX_TASKS
+from crowdsift.app.files.task_columns import check_has_header, check_task_count, guess_columns
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,7 @@ class TaskTexts:
 
 def read_task_texts(table: Table, text_columns: tuple[str, ...] = ()) -> TaskTexts:
     """Tasks without an id are numbered from 1, as a campaign numbers them."""
-    if not table.rows:
-        raise UserError(f"{table.name} has a header but no tasks under it.")
-    if len(table.rows) > MAX_TASKS:
-        raise UserError(f"{table.name} has {len(table.rows):,} tasks; the limit is {MAX_TASKS:,}.")
+    check_task_count(table)
     guess = guess_columns(TaskSource(table, {}))
     check_has_header(table, () if text_columns else guess.text)
     blank = [""] * len(table.rows)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crowdsift.app.files.answers import counted
+from crowdsift.app.files.problems import counted
 from crowdsift.app.report import wording
 from crowdsift.app.report.figures import figures_of
 from crowdsift.app.report.study import Study

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import counted
+from crowdsift.app.files.problems import counted
 from crowdsift.app.report.figures import Figures
 from crowdsift.app.report.study import Study
 

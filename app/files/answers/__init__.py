@@ -2,7 +2,6 @@
 
 from crowdsift.app.files.answers.archives import answer_tables, answer_tables_at
 from crowdsift.app.files.answers.gold import read_gold, task_column_of
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.answers.reader import holds_answers, read_answers
 from crowdsift.app.files.answers.results import (
     Answer,
@@ -20,7 +19,6 @@ __all__ = [
     "UnclearColumns",
     "answer_tables",
     "answer_tables_at",
-    "counted",
     "holds_answers",
     "read_answers",
     "read_gold",

@@ -6,11 +6,10 @@ from pathlib import PurePosixPath
 
 from crowdsift.app.files.answers.extraction import Found
 from crowdsift.app.files.answers.layout import THE_FILE
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.answers.privacy import without_address
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
-from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.problems import counted, quoted
 
 
 def align(files: Sequence[Found]) -> None:

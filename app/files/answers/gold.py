@@ -5,7 +5,7 @@ from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.layout import check_rows
 from crowdsift.app.files.answers.spellings import spelling_key
 from crowdsift.app.files.column_names import named, plain
-from crowdsift.app.files.problems import BadRows, listed, quoted
+from crowdsift.app.files.problems import BadRows, quoted, unnamed_column
 from crowdsift.app.files.tables import Table
 
 
@@ -16,10 +16,7 @@ def read_gold(table: Table, *, task: str | None = None) -> dict[str, str]:
     candidates = named(others, names.GOLD) or named(others, names.LABEL) or others
     candidates = named(candidates, ["gold"]) or candidates
     if len(candidates) != 1:
-        raise UserError(
-            f"Cannot tell which column of {table.name} holds the gold answers. "
-            f"It has {listed(table.columns)}. Name that column “gold”."
-        )
+        raise unnamed_column(table.name, table.columns, "holds the gold answers", "gold")
     gold: dict[str, str] = {}
     problems = []
     check_rows(table)
@@ -48,7 +45,4 @@ def task_column_of(table: Table, task: str | None) -> str:
         table.columns, [*wanted, *names.TASK, *names.TASK_BY_KIND, *names.ID, *names.TASK_OTHERWISE]
     ):
         return found[0]
-    raise UserError(
-        f"Cannot tell which column of {table.name} names the task. "
-        f"It has {listed(table.columns)}. Name that column “task”."
-    )
+    raise unnamed_column(table.name, table.columns, "names the task", "task")

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.extraction import Found
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.answers.spellings import spelling_key
 from crowdsift.app.files.column_names import named
-from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.problems import counted, quoted
 
 
 def lookalikes(noun: str, ids: Iterable[str]) -> list[str]:

@@ -2,11 +2,8 @@
 
 from collections import Counter
 
+from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables import Table
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class LeftOut:

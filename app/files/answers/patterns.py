@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers.layout import Source, source
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.answers.privacy import (
     EMAIL,
     holds_ips,
@@ -18,7 +17,7 @@ from crowdsift.app.files.answers.privacy import (
 from crowdsift.app.files.answers.results import UnclearColumns
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.column_names import plain
-from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.problems import counted, quoted
 from crowdsift.app.files.tables import Table
 
 _RANGES = re.compile(r"columns (\d{1,5}(?:-\d{1,5})?(?:,\d{1,5}(?:-\d{1,5})?)*)")
@@ -75,7 +74,7 @@ def given_column(table: Table, role: str, pattern: str, prefix: str = "") -> str
     found = matching(pattern, table, table.columns, prefix)
     if len(found) != 1:
         raise no_match(table, role, pattern, len(found), found or public_columns(table))
-    check_storable(table, role, found[0])
+    check_not_private(table, role, found[0])
     return found[0]
 
 
@@ -91,7 +90,7 @@ def no_match(table: Table, role: str, pattern: str, found: int, options: list[st
     return UnclearColumns(table.name, {role: options}, why)
 
 
-def check_storable(table: Table, role: str, column: str) -> None:
+def check_not_private(table: Table, role: str, column: str) -> None:
     """A worker's e-mail address is let through, because only its digest is kept."""
     cells = table.values(column)
     if holds_ips(cells) or (names_a_place(column) if role == "worker" else mostly(EMAIL, cells)):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from crowdsift.app.files.answers.patterns import (
-    check_storable,
+    check_not_private,
     family_of,
     matching,
     no_match,
@@ -72,7 +72,7 @@ def chosen_columns(
     """Those of the offered columns that --label names, or else the only likely group of them."""
     if label and (found := matching(label, table, offered, prefix)):
         for column in found:
-            check_storable(table, "label", column)
+            check_not_private(table, "label", column)
         return found
     if label or len(groups) != 1:
         options = [pattern_for(group, table, offered) for group in groups] or list(offered)

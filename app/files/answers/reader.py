@@ -17,11 +17,11 @@ from crowdsift.app.files.answers.alignment import align
 from crowdsift.app.files.answers.extraction import REPLACED, Found, extract, is_earlier
 from crowdsift.app.files.answers.layout import Layout, Options, check_rows
 from crowdsift.app.files.answers.mismatches import check_task_ids, lookalikes
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.answers.privacy import masked
 from crowdsift.app.files.answers.results import Answer, AnswerSet
 from crowdsift.app.files.answers.spellings import merged_spellings, spelling_key
 from crowdsift.app.files.column_names import named
+from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables import Table
 
 TOOLS = [

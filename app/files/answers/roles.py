@@ -13,7 +13,7 @@ from crowdsift.app.files.answers.annotator_columns import (
     looks_like_answers,
 )
 from crowdsift.app.files.answers.layout import Options, constant_within
-from crowdsift.app.files.answers.patterns import check_storable, given_column, pattern_for
+from crowdsift.app.files.answers.patterns import check_not_private, given_column, pattern_for
 from crowdsift.app.files.answers.privacy import public_columns
 from crowdsift.app.files.answers.questions import (
     choice_columns,
@@ -98,7 +98,7 @@ def roles_of(table: Table, options: Options, notes: list[str]) -> Roles:
         maybe_wide = "worker" in doubts and nobody and "label" in candidates
         raise UnclearColumns(table.name, candidates, hint=_WIDE_HINT if maybe_wide else "")
     if worker:
-        check_storable(table, "worker", worker)
+        check_not_private(table, "worker", worker)
     return Roles(task, worker, labels)
 
 

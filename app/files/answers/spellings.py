@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from crowdsift.app.files.answers.notes import counted
 from crowdsift.app.files.choices import loosely
-from crowdsift.app.files.problems import quoted
+from crowdsift.app.files.problems import counted, quoted
 from crowdsift.app.limits import MAX_CHOICES
 
 RARE = 0.2  # of the answers that the commoner spelling has

@@ -7,10 +7,10 @@ from functools import cache
 from sqlmodel import Session, select
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, Timing, counted
+from crowdsift.app.files.answers import AnswerSet, Timing
 from crowdsift.app.files.answers.privacy import without_address
 from crowdsift.app.files.choices import checked_choices, matching_choice
-from crowdsift.app.files.problems import listed, quoted
+from crowdsift.app.files.problems import counted, listed, quoted
 from crowdsift.app.files.sources import natural_order
 from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.models import Answer, Campaign, Gold, Task

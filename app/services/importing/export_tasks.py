@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, counted
+from crowdsift.app.files.answers import AnswerSet
 from crowdsift.app.files.choices import matching_choice
 from crowdsift.app.files.column_names import TEXT, plain
-from crowdsift.app.files.problems import listed
+from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Row, Table
 from crowdsift.app.files.task_columns import TaskColumns, guess_columns

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import counted
 from crowdsift.app.files.bundles import clean_name
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
-from crowdsift.app.files.problems import listed, quoted
+from crowdsift.app.files.problems import counted, listed, quoted
 from crowdsift.app.services.importing.export_tasks import ExportTasks
 
 # Label Studio puts this before the name of an uploaded file.
