@@ -58,6 +58,12 @@ def clean_name(name: str) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
+def path_endings(name: str) -> list[str]:
+    """a/b/c.png, b/c.png and c.png, without case."""
+    parts = name.casefold().split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
 def file_on_disk(path: Path, name: str) -> BundledFile:
     storable = name.encode(errors="replace").decode()
     return BundledFile(clean_name(storable), path.stat().st_size, path.read_bytes)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.bundles import clean_name
+from crowdsift.app.files.bundles import clean_name, path_endings
 from crowdsift.app.files.media_types import UNSHOWABLE_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.sources import MediaFile
@@ -16,7 +16,7 @@ class MediaLookup:
     def __init__(self, files: Iterable[MediaFile]) -> None:
         self._by_ending: dict[str, list[MediaFile]] = defaultdict(list)
         for file in files:
-            for ending in _endings(file.name):
+            for ending in path_endings(file.name):
                 self._by_ending[ending].append(file)
                 self._by_ending[ending[: -len(file.suffix)]].append(file)
 
@@ -24,7 +24,7 @@ class MediaLookup:
         if len(cell) > _LONGEST_PATH:
             return []
         name = clean_name(cell)
-        for ending in _endings(name):
+        for ending in path_endings(name):
             files = self._by_ending.get(ending, [])
             if "/" in name and "/" not in ending:
                 # cats/1.png must not stand in for a missing dogs/1.png.
@@ -45,9 +45,3 @@ class MediaLookup:
         if suffix_of(cell) in UNSHOWABLE_SUFFIXES:
             raise UserError(f"Cannot show {quoted(cell)}. Convert it to JPEG, PNG or MP3.")
         raise UserError(f"The file {quoted(cell)} is missing. Supply it along with the table.")
-
-
-def _endings(name: str) -> list[str]:
-    """a/b/c.png, b/c.png and c.png."""
-    parts = name.casefold().split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import zip_files
+from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.delimited import delimited_rows
 from crowdsift.app.files.json_records import json_rows
 from crowdsift.app.files.media_types import suffix_of
@@ -163,9 +164,5 @@ def _under_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 def _distinct(names: list[str]) -> list[str]:
     columns: dict[str, None] = {}
     for name in names:
-        column, copy = name, 1
-        while column in columns:
-            copy += 1
-            column = f"{name} ({copy})"
-        columns[column] = None
+        columns[free_name(name, columns)] = None
     return list(columns)

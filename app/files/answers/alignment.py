@@ -8,6 +8,7 @@ from crowdsift.app.files.answers.extraction import Found
 from crowdsift.app.files.answers.layout import THE_FILE
 from crowdsift.app.files.answers.privacy import without_address
 from crowdsift.app.files.choices import loosely
+from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
 from crowdsift.app.files.problems import counted, quoted
 
@@ -69,7 +70,7 @@ def _file_names(files: Sequence[Found]) -> list[str]:
         earlier = zip(files, names, strict=False)
         twin = next((name for other, name in earlier if _same_work(found, other)), None)
         name = path.stem if stems[path.stem] == 1 else str(path.with_suffix(""))
-        names.append(twin or _unused(name, set(names)))
+        names.append(twin or free_name(name, set(names)))
     return names
 
 
@@ -88,14 +89,6 @@ def _numbers_clash(files: Sequence[Found]) -> bool:
     )
 
 
-def _unused(name: str, taken: set[str]) -> str:
-    free, copy = name, 1
-    while free in taken:
-        copy += 1
-        free = f"{name} ({copy})"
-    return free
-
-
 def _match_tasks_by_content(files: Sequence[Found]) -> None:
     contents = [_contents(found) for found in files]
     pairs = {pair for content in contents for pair in content.items()}
@@ -106,7 +99,7 @@ def _match_tasks_by_content(files: Sequence[Found]) -> None:
     for found, content in zip(files, contents, strict=True):
         for task, key in content.items():
             if key not in names:
-                names[key] = _unused(key[0] if _is_media(key[0]) else task, taken)
+                names[key] = free_name(key[0] if _is_media(key[0]) else task, taken)
                 taken.add(names[key])
         _name_tasks(found, {task: names[key] for task, key in content.items()})
         found.reading.task = "its text or media name"

@@ -8,6 +8,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import AnswerSet
 from crowdsift.app.files.choices import matching_choice
 from crowdsift.app.files.column_names import TEXT, plain
+from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Row, Table
@@ -70,7 +71,7 @@ class ExportTasks:
                 rows[task] = by_own_id[content]
                 continue
             wanted = self.own_id(task) or task
-            name = _free_name(wanted if len(wanted) <= LONGEST_ID else str(number), used)
+            name = free_name(wanted if len(wanted) <= LONGEST_ID else str(number), used)
             used.add(name)
             domain = cells[self.columns.domain].strip() if self.columns.domain else ""
             rows[task] = by_own_id[content] = TaskRow(
@@ -139,11 +140,3 @@ class ExportTasks:
 
 def _row_of(task: str) -> str:
     return task.rpartition("/")[0] + "/" if "/" in task else task
-
-
-def _free_name(wanted: str, taken: Collection[str]) -> str:
-    name, copy = wanted, 1
-    while name in taken:
-        copy += 1
-        name = f"{wanted} ({copy})"
-    return name

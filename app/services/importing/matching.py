@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.bundles import clean_name
+from crowdsift.app.files.bundles import clean_name, path_endings
 from crowdsift.app.files.choices import loosely
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
 from crowdsift.app.files.problems import counted, listed, quoted
@@ -99,6 +99,5 @@ def _endings(cell: str) -> list[str]:
     path = unquote(cell.partition("?")[0]) if "://" in cell else cell
     if suffix_of(path.strip()) not in MEDIA_TYPES:
         return []
-    parts = clean_name(path.strip()).casefold().split("/")
-    endings = ["/".join(parts[start:]) for start in range(len(parts))]
-    return [*endings, _UPLOAD_PREFIX.sub("", parts[-1])]
+    endings = path_endings(clean_name(path.strip()))
+    return [*endings, _UPLOAD_PREFIX.sub("", endings[-1])]
