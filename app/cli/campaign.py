@@ -13,7 +13,8 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import AnswerSet
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.files.problems import listed
-from crowdsift.app.files.tables import SeveralSheets, Table
+from crowdsift.app.files.tables import Table
+from crowdsift.app.files.workbooks import SeveralSheets
 from crowdsift.app.instance import Instance
 from crowdsift.app.limits import MAX_ANSWERS_PER_TASK
 from crowdsift.app.models import Campaign

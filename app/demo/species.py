@@ -3,10 +3,8 @@
 from random import Random
 
 from crowdsift.app.demo.moth_drawing import draw_moth
-from crowdsift.app.files.sources import MediaFile
+from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.task_rows import TaskRow
-
-__all__ = ["CHOICES", "INSTRUCTIONS", "NAME", "task_rows"]
 
 NAME = "Spot the Velmora moth"
 CHOICES = ("Velmora", "Ossary", "Quillet")
@@ -51,7 +49,7 @@ def _task(number: int, species: str, is_gold: bool, random: Random) -> TaskRow:
         line=number,
         id=task_id,
         text="Which moth is this?",
-        media=MediaFile(f"{task_id}.png", len(png), lambda: png),
+        media=BundledFile(f"{task_id}.png", len(png), lambda: png),
         choices=(),
         gold=species if is_gold else None,
         explanation=_explanation(species, eyespots, tails) if is_gold else "",

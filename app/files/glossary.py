@@ -5,11 +5,10 @@ from crowdsift.algorithms.domains.words import term_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.problems import check_length, quoted, unnamed_column
+from crowdsift.app.files.rows import Row
 from crowdsift.app.files.shares import named_as_percent, read_share
-from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.tables import Table
 from crowdsift.app.limits import MAX_NAME_LENGTH
-
-__all__ = ["read_glossary"]
 
 MAX_ENTRIES = 200_000
 

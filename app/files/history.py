@@ -8,11 +8,10 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.choices import loosely, usual_spellings
 from crowdsift.app.files.problems import check_length, quoted, unnamed_column
+from crowdsift.app.files.rows import Row
 from crowdsift.app.files.shares import named_as_percent, read_share
-from crowdsift.app.files.tables import Row, Table, read_table
+from crowdsift.app.files.tables import Table, read_table
 from crowdsift.app.limits import MAX_NAME_LENGTH
-
-__all__ = ["HistoryRow", "read_history"]
 
 _COLUMN_NAMES = {
     "worker": (*names.WORKER, "workername", "annotatorname", "name"),

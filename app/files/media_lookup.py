@@ -4,23 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.bundles import clean_name, path_endings
+from crowdsift.app.files.bundles import BundledFile, clean_name, path_endings
 from crowdsift.app.files.media_types import UNSHOWABLE_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import listed, quoted
-from crowdsift.app.files.sources import MediaFile
 
 _LONGEST_PATH = 1024
 
 
 class MediaLookup:
-    def __init__(self, files: Iterable[MediaFile]) -> None:
-        self._by_ending: dict[str, list[MediaFile]] = defaultdict(list)
+    def __init__(self, files: Iterable[BundledFile]) -> None:
+        self._by_ending: dict[str, list[BundledFile]] = defaultdict(list)
         for file in files:
             for ending in path_endings(file.name):
                 self._by_ending[ending].append(file)
                 self._by_ending[ending[: -len(file.suffix)]].append(file)
 
-    def matches(self, cell: str) -> list[MediaFile]:
+    def matches(self, cell: str) -> list[BundledFile]:
         if len(cell) > _LONGEST_PATH:
             return []
         name = clean_name(cell)
@@ -33,7 +32,7 @@ class MediaLookup:
                 return [file for file in files if file.name == name] or files
         return []
 
-    def find(self, cell: str) -> MediaFile:
+    def find(self, cell: str) -> BundledFile:
         files = self.matches(cell)
         if len(files) == 1:
             return files[0]

@@ -8,20 +8,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.bundles import BundledFile as MediaFile
-from crowdsift.app.files.bundles import clean_name, file_on_disk, folder_files, zip_files
+from crowdsift.app.files.bundles import (
+    BundledFile,
+    clean_name,
+    file_on_disk,
+    folder_files,
+    zip_files,
+)
 from crowdsift.app.files.media_types import MEDIA_TYPES, UNSHOWABLE_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import check_size, listed, quoted
-from crowdsift.app.files.tables import TABLE_SUFFIXES, Row, Table, read_table, read_table_file
+from crowdsift.app.files.rows import Row
+from crowdsift.app.files.tables import TABLE_SUFFIXES, Table, read_table, read_table_file
 from crowdsift.app.limits import MAX_TABLE_BYTES
-
-__all__ = ["MediaFile", "TaskSource", "natural_order", "open_source"]
 
 
 @dataclass(frozen=True)
 class TaskSource:
     table: Table
-    media: dict[str, MediaFile]
+    media: dict[str, BundledFile]
 
 
 @contextmanager
@@ -41,9 +45,9 @@ def open_source(path: Path, sheet: str | None = None) -> Iterator[TaskSource]:
             yield TaskSource(table, _media_beside(table, path.parent))
 
 
-def _from_bundle(files: list[MediaFile], sheet: str | None) -> TaskSource:
+def _from_bundle(files: list[BundledFile], sheet: str | None) -> TaskSource:
     files.sort(key=lambda file: natural_order(file.name))
-    media: dict[str, MediaFile] = {}
+    media: dict[str, BundledFile] = {}
     for file in files:
         if file.suffix in MEDIA_TYPES and media.setdefault(file.name, file) is not file:
             raise UserError(f"Two files are named {quoted(file.name)}. Rename one of them.")
@@ -73,7 +77,7 @@ def natural_order(name: str) -> list[str]:
     return [part.zfill(20) if at % 2 else part for at, part in enumerate(parts)] + [name]
 
 
-def _media_beside(table: Table, folder: Path) -> dict[str, MediaFile]:
+def _media_beside(table: Table, folder: Path) -> dict[str, BundledFile]:
     """The files that a lone table names, in or below its own folder."""
     cells = (cell for row in table.rows for cell in row.cells if suffix_of(cell) in MEDIA_TYPES)
     names = {clean_name(cell.strip()) for cell in cells}

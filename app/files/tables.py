@@ -16,11 +16,9 @@ from crowdsift.app.files.media_types import suffix_of
 from crowdsift.app.files.plain_text import text_of
 from crowdsift.app.files.problems import BadRows, check_extent, check_size, listed, quoted
 from crowdsift.app.files.rows import Row, filled, header_index, is_blank
-from crowdsift.app.files.workbooks import ZIP_START, SeveralSheets, is_workbook, read_sheet
+from crowdsift.app.files.workbooks import ZIP_START, is_workbook, read_sheet
 from crowdsift.app.limits import MAX_TABLE_BYTES
 from crowdsift.app.priority import giving_way
-
-__all__ = ["TABLE_SUFFIXES", "Row", "SeveralSheets", "Table", "read_table", "read_table_file"]
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"} | JSON_SUFFIXES

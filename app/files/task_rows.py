@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.choices import (
     checked_choices,
     matching_choice,
@@ -13,8 +14,9 @@ from crowdsift.app.files.choices import (
 )
 from crowdsift.app.files.media_lookup import MediaLookup
 from crowdsift.app.files.problems import BadRows, check_length, check_size, listed, quoted
-from crowdsift.app.files.sources import MediaFile, TaskSource, natural_order
-from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.rows import Row
+from crowdsift.app.files.sources import TaskSource, natural_order
+from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_columns import (
     TaskColumns,
     check_has_header,
@@ -30,16 +32,6 @@ from crowdsift.app.limits import (
     MAX_TEXT_LENGTH,
 )
 
-__all__ = [
-    "BadRows",
-    "TaskRow",
-    "joined_text",
-    "own_choices",
-    "parse_tasks",
-    "split_choices",
-    "suggest_choices",
-]
-
 
 @dataclass(frozen=True, slots=True)
 class TaskRow:
@@ -48,7 +40,7 @@ class TaskRow:
     line: int
     id: str | None
     text: str
-    media: MediaFile | None
+    media: BundledFile | None
     choices: tuple[str, ...]
     gold: str | None
     explanation: str
@@ -161,7 +153,7 @@ class _RowParser:
         name = cells[self.columns.media].strip() if self.columns.media else ""
         return self.stored_media.get(task_id or "") == name and not self.media.matches(name)
 
-    def _media(self, cells: dict[str, str]) -> MediaFile | None:
+    def _media(self, cells: dict[str, str]) -> BundledFile | None:
         if not self.columns.media or not (name := cells[self.columns.media].strip()):
             return None
         file = self.media.find(name)

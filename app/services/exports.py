@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from crowdsift.app.files.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task
 from crowdsift.app.priority import giving_way
@@ -16,8 +17,6 @@ from crowdsift.app.services import annotators, identities, labels
 from crowdsift.app.services.choices import choice_texts, choices_by_task
 from crowdsift.app.services.domains import domain_names
 from crowdsift.app.services.recruiting import pay
-
-Cell = str | int | float | None
 
 # A platform knows when each of its people worked, so a time can undo a pseudonym.
 TIME_COLUMNS = {"time", "joined", "finished"}

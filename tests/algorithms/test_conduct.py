@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdsift.algorithms.conduct import Judged, confusion, drift, references, warnings
+from crowdsift.algorithms.conduct import Judged, confusion, drift, warnings
+from crowdsift.algorithms.references import references
 
 TYPICAL_SECONDS = 6.0
 EVEN, FOUR, LOPSIDED = (0.5, 0.5), (0.25,) * 4, (0.9, 0.1)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from crowdsift.app.files.column_names import plain
 from crowdsift.app.files.problems import BadRows, quoted
-from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.rows import Row
+from crowdsift.app.files.tables import Table
 
 THE_FILE = "the file"
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.annotator_columns import names_a_person
 from crowdsift.app.files.column_names import named, plain
-from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.rows import Row
+from crowdsift.app.files.tables import Table
 
 
 def stacked(table: Table) -> Table:

@@ -6,7 +6,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import AnswerSet, UnclearColumns
 from crowdsift.app.files.answers.privacy import public_columns
 from crowdsift.app.files.choices import split_choices
-from crowdsift.app.files.tables import SeveralSheets
+from crowdsift.app.files.workbooks import SeveralSheets
 from crowdsift.app.instance import Instance
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.importing.answer_changes import AnswerChanges, compare_answers

@@ -12,8 +12,9 @@ from sqlalchemy import Row
 from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.task_columns import TaskColumns
-from crowdsift.app.files.task_rows import BadRows, TaskRow
+from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
 from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task

@@ -10,8 +10,9 @@ from crowdsift.app.files.choices import matching_choice
 from crowdsift.app.files.column_names import TEXT, plain
 from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.problems import counted, listed
+from crowdsift.app.files.rows import Row
 from crowdsift.app.files.sources import TaskSource
-from crowdsift.app.files.tables import Row, Table
+from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_columns import TaskColumns, guess_columns
 from crowdsift.app.files.task_rows import TaskRow, joined_text, own_choices
 from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS

@@ -7,16 +7,12 @@ from typing import Any
 from sqlmodel import select
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.choices import split_choices
+from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.sources import TaskSource, open_source
-from crowdsift.app.files.tables import SeveralSheets
 from crowdsift.app.files.task_columns import TaskColumns, guess_columns
-from crowdsift.app.files.task_rows import (
-    BadRows,
-    TaskRow,
-    parse_tasks,
-    split_choices,
-    suggest_choices,
-)
+from crowdsift.app.files.task_rows import TaskRow, parse_tasks, suggest_choices
+from crowdsift.app.files.workbooks import SeveralSheets
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
 from crowdsift.app.services import campaigns

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, or_
 from sqlmodel import col, select
 
 from crowdsift.algorithms import conduct
+from crowdsift.algorithms.references import references
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Answer, AnswerPhase, Campaign, Worker
@@ -67,12 +68,12 @@ def _judge(
         sheet = read_sheet(session, campaign, which)
     workers = {worker for _, worker, _ in sheet.answers}
     weights = {w: qualities[w].overall if w in qualities else 0.5 for w in workers}
-    references = conduct.references(sheet.answers, weights, sheet.gold)
+    against = references(sheet.answers, weights, sheet.gold)
     judged: dict[int, list[conduct.Judged]] = defaultdict(list)
     times: dict[int, list[float]] = defaultdict(list)
     for (task, worker, label), seconds in zip(sheet.answers, sheet.seconds, strict=True):
         if task in choices:
-            reference = references[task, worker]
+            reference = against[task, worker]
             judged[worker].append(conduct.Judged(label, reference, len(choices[task]), seconds))
         if seconds is not None:
             times[worker].append(seconds)

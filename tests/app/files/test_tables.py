@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import problems
-from crowdsift.app.files.tables import SeveralSheets, read_table
+from crowdsift.app.files.tables import read_table
+from crowdsift.app.files.workbooks import SeveralSheets
 
 COLUMNS = ["id", "text", "gold"]
 CELLS = [["007", "Café, “très” bon", "NA"], ["8", "1,5", "-1"]]
