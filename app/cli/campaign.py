@@ -10,7 +10,7 @@ import click
 from crowdsift.app.cli.common import instance_option, open_instance, progress_bar, say
 from crowdsift.app.cli.output import emit, output_options
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet
+from crowdsift.app.files.answers import FileAnswers
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables import Table
@@ -161,7 +161,7 @@ def import_files(
 
 def _sort_files(
     paths: Sequence[Path], sheet: str | None, columns: AnswerColumns
-) -> tuple[list[Path], AnswerSet | None]:
+) -> tuple[list[Path], FileAnswers | None]:
     """The files of tasks, and the answers in the others. Says how those were read."""
     tables = {path: _tables_at(path, sheet) for path in paths}
     of_answers = [path for path, own in tables.items() if columns.find_answers_in(own)]

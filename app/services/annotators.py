@@ -18,7 +18,7 @@ RECENT_ANSWERS_TIMED = 100
 
 
 @dataclass(frozen=True)
-class Annotator:
+class WorkerSummary:
     worker: Worker
     membership: Membership
     answers: int
@@ -36,13 +36,13 @@ class Annotator:
 
 @dataclass(frozen=True)
 class Roster:
-    annotators: list[Annotator]
+    annotators: list[WorkerSummary]
     domains: dict[int, str]
 
-    def only(self, worker_id: int) -> Annotator:
-        for annotator in self.annotators:
-            if annotator.worker.id == worker_id:
-                return annotator
+    def only(self, worker_id: int) -> WorkerSummary:
+        for summary in self.annotators:
+            if summary.worker.id == worker_id:
+                return summary
         raise NotFound("This campaign has no such annotator.")
 
 
@@ -55,8 +55,8 @@ def roster(instance: Instance, campaign: Campaign) -> Roster:
     with instance.db.read() as session:
         answers, skips = (_count_by_worker(session, campaign, table) for table in (Answer, Skip))
         scores = _gold_scores(session, campaign)
-        annotators = [
-            Annotator(
+        summaries = [
+            WorkerSummary(
                 worker,
                 membership,
                 answers.get(worker.id, 0),
@@ -67,7 +67,7 @@ def roster(instance: Instance, campaign: Campaign) -> Roster:
             )
             for worker, membership in session.exec(members.order_by(col(Membership.id))).all()
         ]
-        return Roster(annotators, domains_of(session, campaign))
+        return Roster(summaries, domains_of(session, campaign))
 
 
 def _count_by_worker(

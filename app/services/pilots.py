@@ -8,7 +8,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, read_answers
+from crowdsift.app.files.answers import FileAnswers, read_answers
 from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_facts import TaskFacts
 from crowdsift.app.instance import Instance
@@ -64,7 +64,7 @@ def read_pilot(
     return FilePilot(fitted, median_seconds(read), read.notes + facts.notes)
 
 
-def median_seconds(read: AnswerSet) -> float | None:
+def median_seconds(read: FileAnswers) -> float | None:
     """The usual time for an answer, if the files give one that a plan can use."""
     timed = [timing.seconds for timing in read.timings.values() if timing.seconds]
     usual = round(median(timed), 1) if timed else 0

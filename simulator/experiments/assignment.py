@@ -47,7 +47,7 @@ SYSTEMS = {
 }
 
 
-class Contest(LiveLabelling):
+class SystemRun(LiveLabelling):
     """The live engine under one system, starting from the recorded answers to the gold."""
 
     def __init__(self, crowd: AnswerSet, gold: dict[Name, Name], system: System, seed: int) -> None:
@@ -102,7 +102,7 @@ def accuracy_by_budget(
 ) -> list[tuple[float, float]]:
     truth = crowd.draw_truths(GOLD_TASKS + MOST_TASKS, seed)
     sample = AnswerSet([row for row in crowd.answers if row[0] in truth], truth, crowd.domains)
-    start = partial(Contest, sample, dict(list(truth.items())[:GOLD_TASKS]), SYSTEMS[name], seed)
+    start = partial(SystemRun, sample, dict(list(truth.items())[:GOLD_TASKS]), SYSTEMS[name], seed)
     if SYSTEMS[name].equal_overlap:
         # Its cap is the final budget, so a smaller budget is not the start of a larger one.
         return [start().spend(budget) for budget in budgets]

@@ -3,13 +3,13 @@ import pytest
 
 from crowdsift.algorithms.assignment.baselines import AccuracyGain
 from crowdsift.simulator.answer_sets import AnswerSet
-from crowdsift.simulator.experiments.assignment import SYSTEMS, Contest, accuracy_by_budget
+from crowdsift.simulator.experiments.assignment import SYSTEMS, SystemRun, accuracy_by_budget
 from crowdsift.simulator.specialists import specialists
 
 
 def contest(name, tasks, domains=None):
     answers = [(task, "anyone", label) for task in tasks for label in "abc"]
-    return Contest(AnswerSet(answers, dict.fromkeys(tasks, "a"), domains), {}, SYSTEMS[name], 0)
+    return SystemRun(AnswerSet(answers, dict.fromkeys(tasks, "a"), domains), {}, SYSTEMS[name], 0)
 
 
 def test_askit_prefers_untouched_then_split_then_agreed_tasks():
@@ -54,7 +54,7 @@ def test_accuracy_gain_matches_enumeration():
 def test_every_system_spends_its_budget_and_only_icrowd_must_spread_it_evenly(name):
     crowd = specialists(tasks=40, workers=12, answers_per_task=12)
     gold = crowd.draw_truths(10, seed=0)
-    engine = Contest(crowd, gold, SYSTEMS[name], seed=0)
+    engine = SystemRun(crowd, gold, SYSTEMS[name], seed=0)
     _, spent = engine.spend(3)
     counts = [count for task, count in engine.result().answers.items() if task not in gold]
     assert spent == 3 and sum(counts) == 90

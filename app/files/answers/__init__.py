@@ -5,7 +5,7 @@ from crowdsift.app.files.answers.gold import read_gold, task_column_of
 from crowdsift.app.files.answers.reader import holds_answers, read_answers
 from crowdsift.app.files.answers.results import (
     Answer,
-    AnswerSet,
+    FileAnswers,
     FileReading,
     Timing,
     UnclearColumns,
@@ -13,7 +13,7 @@ from crowdsift.app.files.answers.results import (
 
 __all__ = [
     "Answer",
-    "AnswerSet",
+    "FileAnswers",
     "FileReading",
     "Timing",
     "UnclearColumns",

@@ -18,7 +18,7 @@ from crowdsift.app.files.answers.extraction import REPLACED, Found, extract, is_
 from crowdsift.app.files.answers.layout import Layout, Options, check_rows
 from crowdsift.app.files.answers.mismatches import check_task_ids, lookalikes
 from crowdsift.app.files.answers.privacy import masked
-from crowdsift.app.files.answers.results import Answer, AnswerSet
+from crowdsift.app.files.answers.results import Answer, FileAnswers
 from crowdsift.app.files.answers.spellings import merged_spellings, spelling_key
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import counted
@@ -46,7 +46,7 @@ def read_answers(
     task: str | None = None,
     worker: str | None = None,
     label: str | None = None,
-) -> AnswerSet:
+) -> FileAnswers:
     """Merges the tables. Where a worker answered a task twice, the later answer counts."""
     options = Options(task, worker, label, among_others=len(tables) > 1)
     files = [extract(_layout(table, options)) for table in tables]
@@ -75,8 +75,8 @@ def _layout(table: Table, options: Options) -> Layout:
     return read(table, options)
 
 
-def _merged(files: Sequence[Found]) -> AnswerSet:
-    read = AnswerSet([], [], [found.reading for found in files])
+def _merged(files: Sequence[Found]) -> FileAnswers:
+    read = FileAnswers([], [], [found.reading for found in files])
     latest: dict[tuple[str, str], str] = {}
     for found in files:
         read.notes += found.notes

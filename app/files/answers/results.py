@@ -33,7 +33,7 @@ class FileReading:
 
 
 @dataclass
-class AnswerSet:
+class FileAnswers:
     """The usable answers, and notes on whatever was left out, merged or assumed.
 
     `timings` is by task and worker. `inputs` and `gold` are what the files say about each task.

@@ -7,7 +7,7 @@ from functools import cache
 from sqlmodel import Session, select
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, Timing
+from crowdsift.app.files.answers import FileAnswers, Timing
 from crowdsift.app.files.answers.privacy import without_address
 from crowdsift.app.files.choices import checked_choices, matching_choice
 from crowdsift.app.files.problems import counted, listed, quoted
@@ -50,7 +50,7 @@ class AnswerChanges:
 def compare_answers(
     session: Session,
     campaign: Campaign | None,
-    read: AnswerSet,
+    read: FileAnswers,
     export: ExportTasks,
     choices: Sequence[str] = (),
 ) -> AnswerChanges:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, answer_tables, holds_answers, read_answers
+from crowdsift.app.files.answers import FileAnswers, answer_tables, holds_answers, read_answers
 from crowdsift.app.files.bundles import file_on_disk, folder_files, zip_files
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
 from crowdsift.app.files.problems import check_size
@@ -25,7 +25,7 @@ class AnswerColumns:
     worker: str | None = None
     label: str | None = None
 
-    def read(self, tables: list[Table]) -> AnswerSet:
+    def read(self, tables: list[Table]) -> FileAnswers:
         return read_answers(tables, task=self.task, worker=self.worker, label=self.label)
 
     def find_answers_in(self, tables: list[Table]) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet, UnclearColumns
+from crowdsift.app.files.answers import FileAnswers, UnclearColumns
 from crowdsift.app.files.answers.privacy import public_columns
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.files.workbooks import SeveralSheets
@@ -25,7 +25,7 @@ class AnswerReading:
     text: list[str]
     choices: str
 
-    def read(self) -> AnswerSet:
+    def read(self) -> FileAnswers:
         return self.columns.read(tables_in(self.files, self.sheet))
 
 
@@ -35,7 +35,7 @@ class AnswerPreview:
     column_names: list[str] = field(default_factory=list)
     could_be_tasks: bool = False
     candidates: dict[str, list[str]] = field(default_factory=dict)
-    read: AnswerSet | None = None
+    read: FileAnswers | None = None
     export: ExportTasks | None = None
     changes: AnswerChanges | None = None
     problem: str | None = None

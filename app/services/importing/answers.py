@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import delete, exists
 from sqlmodel import Session, col, select
 
-from crowdsift.app.files.answers import AnswerSet
+from crowdsift.app.files.answers import FileAnswers
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, AnswerPhase, Campaign, Gold, Lease, Membership, Phase, Task
 from crowdsift.app.services import campaigns, cleanup, identities
@@ -28,7 +28,7 @@ _INSERT = (
 def add_answers(
     instance: Instance,
     campaign_id: int,
-    read: AnswerSet,
+    read: FileAnswers,
     progress: Progress = lambda share: None,
     *,
     choices: Sequence[str] = (),
@@ -54,7 +54,7 @@ def add_answers(
 def create_campaign(
     instance: Instance,
     name: str,
-    read: AnswerSet,
+    read: FileAnswers,
     progress: Progress = lambda share: None,
     *,
     choices: Sequence[str] = (),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import AnswerSet
+from crowdsift.app.files.answers import FileAnswers
 from crowdsift.app.files.choices import matching_choice
 from crowdsift.app.files.column_names import TEXT, plain
 from crowdsift.app.files.copies import free_name
@@ -23,7 +23,7 @@ LONGEST_ID = MAX_NAME_LENGTH - len(" (500000)")
 class ExportTasks:
     """Tasks go by the names that the answers give them. `text` overrules the guessed columns."""
 
-    def __init__(self, read: AnswerSet, text: Sequence[str] = ()) -> None:
+    def __init__(self, read: FileAnswers, text: Sequence[str] = ()) -> None:
         self._labels: dict[str, set[str]] = defaultdict(set)
         for task, _, label in read.answers:
             self._labels[task].add(label)

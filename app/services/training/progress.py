@@ -46,7 +46,7 @@ class Trainee:
 
 
 @dataclass(frozen=True)
-class Progress:
+class TrainingProgress:
     trainees: list[Trainee]
     rounds: list[Round]
     phases: Counter[Phase]
@@ -58,7 +58,7 @@ class Progress:
     decisions: list[tuple[Decision, Worker]]
 
 
-def progress_of(instance: Instance, campaign: Campaign) -> Progress:
+def progress_of(instance: Instance, campaign: Campaign) -> TrainingProgress:
     members = select(Worker, Membership).join(Membership).order_by(col(Membership.id))
     members = members.where(Membership.phase != Phase.IMPORTED)
     log = select(Decision, Worker).join(Worker).order_by(col(Decision.id).desc())
@@ -108,7 +108,7 @@ def progress_of(instance: Instance, campaign: Campaign) -> Progress:
         names = domain_names(session)
         phases = Counter(trainee.phase for trainee in trainees)
         longest = max((len(trainee.scores) for trainee in trainees), default=0)
-        return Progress(
+        return TrainingProgress(
             trainees,
             rounds,
             phases,
