@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from crowdsift.algorithms import aggregation
-from crowdsift.app.cli.output import emit, output_options, write_file
+from crowdsift.app.cli.common import TABLE, say
+from crowdsift.app.cli.output import emit, output_options, would_overwrite, write_file
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import answer_tables_at, read_answers
 from crowdsift.app.files.choices import matching_choice, split_choices
@@ -15,7 +16,7 @@ from crowdsift.app.files.task_facts import TaskFacts
 from crowdsift.app.report import Study, numeric_order, render_report
 
 COLUMNS = ("task", "label", "confidence", "answers")
-TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; it may be too high."
 
 
@@ -23,7 +24,7 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=TABLE)
 @click.option(
     "--method",
-    type=click.Choice(list(dict.fromkeys(["auto", *aggregation.METHODS]))),
+    type=click.Choice(aggregation.METHODS),
     default="auto",
     show_default=True,
     help="How to infer the labels.",
@@ -72,9 +73,9 @@ def aggregate(
     """
     if order is not None and report is None:
         raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
-    if report and report.resolve() in {p.resolve() for p in (*files, gold, tasks, output) if p}:
+    if would_overwrite(report, *files, gold, tasks, output):
         raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
-    if output and output.resolve() in {p.resolve() for p in (*files, gold, tasks) if p}:
+    if would_overwrite(output, *files, gold, tasks):
         raise UserError(f"The labels would overwrite {output}. Give them a file of their own.")
     tables = [table for path in files for table in answer_tables_at(path, sheet)]
     read = read_answers(tables, task=task, worker=worker, label=label)
@@ -91,7 +92,7 @@ def aggregate(
             "To use it, pass the same file as --gold too."
         )
     for note in read.notes + facts.notes:
-        click.echo(note, err=True)
+        say(note)
     scale = None if order is None else _scale(order, facts)
     result = aggregation.aggregate(
         facts.answers,
@@ -101,7 +102,7 @@ def aggregate(
         choices=facts.choices or None,
     )
     if not result.calibrated_on:
-        click.echo(OWN_ESTIMATE, err=True)
+        say(OWN_ESTIMATE)
     if report:
         write_file(report, render_report(_study(facts, result, method, scale)).encode())
     rows = (

@@ -1,4 +1,4 @@
-"""What the commands that use an instance share."""
+"""What several commands share."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +10,8 @@ from tqdm import tqdm
 
 from crowdsift.app.instance import Instance
 from crowdsift.app.services.background import Progress
+
+TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 instance_option = click.option(
     "--instance",

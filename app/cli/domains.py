@@ -14,9 +14,8 @@ from crowdsift.algorithms.domains.subjects import (
     name_key,
     parse_subjects,
 )
-from crowdsift.app.cli.aggregate import TABLE
-from crowdsift.app.cli.common import progress_bar, say
-from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.common import TABLE, progress_bar, say
+from crowdsift.app.cli.output import emit, output_options, would_overwrite
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.glossary import read_glossary
 from crowdsift.app.files.problems import counted, listed
@@ -76,7 +75,7 @@ def domains(
     """
     if model and no_model:
         raise UserError("Give --model or --no-model, not both.")
-    if output and output.resolve() in {path.resolve() for path in (tasks, glossary) if path}:
+    if would_overwrite(output, tasks, glossary):
         raise UserError(f"The result would overwrite {output}. Give it a file of its own.")
     read = read_task_texts(read_table_file(tasks, sheet), text)
     entries = read_glossary(read_table_file(glossary)) if glossary else []

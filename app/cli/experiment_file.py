@@ -5,13 +5,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from crowdsift.app.views.filters import counted, number, percent
-
 APP = Path(__file__).parents[1]
 SCRIPTS = ("vendor/chart.min.js", "charts.js")
 
 
 def chart_file(title: str, result: dict[str, Any]) -> bytes:
+    # Imported here to spare the other commands the time to load Flask.
+    from crowdsift.app.views.filters import counted, number, percent
+
     pages = Environment(loader=FileSystemLoader(APP.parent / "templates"), autoescape=True)
     # Jinja checks the filters of every macro in parts/charts.html, used here or not.
     pages.filters.update(counted=counted, number=number, percent=percent)

@@ -23,6 +23,10 @@ def output_options(command: Command) -> Command:
     return as_json(output(command))
 
 
+def would_overwrite(output: Path | None, *others: Path | None) -> bool:
+    return output is not None and output.resolve() in {path.resolve() for path in others if path}
+
+
 def emit(columns: Sequence[str], rows: Rows, *, as_json: bool, output: Path | None) -> None:
     if output is None or str(output) == "-":
         # As bytes, so that the result is UTF-8 whatever the terminal's code page.

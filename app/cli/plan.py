@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from crowdsift.app.cli.aggregate import TABLE
-from crowdsift.app.cli.common import progress_bar, say
-from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.common import TABLE, progress_bar, say
+from crowdsift.app.cli.output import emit, output_options, would_overwrite
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import answer_tables_at
 from crowdsift.app.files.tables import read_table_file
@@ -80,7 +79,7 @@ def plan(
         raise UserError("A pilot describes the crowd, so leave out --crowd and --accuracy.")
     if not pilot and (gold or task or worker or label or sheet):
         raise UserError("--gold, --task, --worker, --label and --sheet need --pilot FILE.")
-    if output and output.resolve() in {path.resolve() for path in (pilot, gold) if path}:
+    if would_overwrite(output, pilot, gold):
         raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
     try:
         request = PlanRequest(
