@@ -9,7 +9,7 @@ import click
 from crowdsift.app.cli.common import progress_bar, say
 from crowdsift.app.cli.experiment_file import chart_file
 from crowdsift.app.cli.output import Command, emit, output_options, write_file
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.processes import process_pool
 from crowdsift.app.services import experiments
 from crowdsift.simulator.experiments.catalogue import EXPERIMENTS, GOLD, MOST_SEEDS, Inputs
@@ -151,10 +151,8 @@ def _run(
     if note := experiments.left_out(study, inputs):
         say(f"{note} Name it with --data.")
     with process_pool() as executor, progress_bar(study.title) as progress:
-        try:
+        with bad_values_as_user_errors():
             table = study.run(inputs, executor, progress)
-        except ValueError as error:
-            raise UserError(str(error)) from None
     emit(table.columns, table.rows, as_json=as_json, output=output)
     if chart:
         result = experiments.outcome(study, inputs, table)

@@ -8,7 +8,7 @@ import click
 
 from crowdsift.app.cli.common import TABLE, progress_bar, say
 from crowdsift.app.cli.output import emit, output_options, would_overwrite
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.files.answers import answer_tables_at
 from crowdsift.app.files.tables import read_table_file
 from crowdsift.app.processes import process_pool
@@ -81,7 +81,7 @@ def plan(
         raise UserError("--gold, --task, --worker, --label and --sheet need --pilot FILE.")
     if would_overwrite(output, pilot, gold):
         raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
-    try:
+    with bad_values_as_user_errors():
         request = PlanRequest(
             choices=PlanRequest.choices if choices is None else choices,
             seconds=PlanRequest.seconds if seconds is None else seconds,
@@ -103,8 +103,6 @@ def plan(
             request = replace(request, crowd=PRESETS[crowd])
         if accuracy is not None:
             request = replace(request, crowd=replace(request.crowd, accuracy=accuracy))
-    except ValueError as error:
-        raise UserError(str(error)) from None
     with process_pool() as executor, progress_bar("Planning") as progress:
         made = make_plan(request, executor, progress)
     table = made.table()

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.files.answers import FileAnswers, read_answers
 from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_facts import TaskFacts
@@ -72,7 +72,5 @@ def median_seconds(read: FileAnswers) -> float | None:
 
 
 def _fit(answers: Sequence[Any], gold: Mapping[Any, str], choices: int | None) -> Pilot:
-    try:
+    with bad_values_as_user_errors():
         return fit_pilot(answers, gold, choices=choices)
-    except ValueError as error:
-        raise UserError(str(error)) from error

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.errors import NotFound, bad_values_as_user_errors
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job
 from crowdsift.app.processes import process_pool
@@ -22,11 +22,8 @@ def start(
     instance: Instance, kind: str, title: str, compute: Compute, campaign_id: int | None = None
 ) -> Job:
     def work(progress: Progress) -> Outcome:
-        try:
-            with process_pool() as executor:
-                return Outcome(campaign_id, result=compute(executor, progress))
-        except ValueError as error:
-            raise UserError(str(error)) from error
+        with bad_values_as_user_errors(), process_pool() as executor:
+            return Outcome(campaign_id, result=compute(executor, progress))
 
     return background.start(instance, kind, title, work, campaign_id)
 

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject, parse_subjects
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.files.problems import listed
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Detection, Domain, DomainSetup, Job, JobState, Task
@@ -34,10 +34,8 @@ def start(
 ) -> Job:
     """A `glossary` of None keeps the stored one."""
     typed = checked_text(typed, "the list of domains")
-    try:
+    with bad_values_as_user_errors():
         subjects = parse_subjects(typed)
-    except ValueError as error:
-        raise UserError(str(error)) from error
     keys = {name_key(checked_name(subject.name, "a domain’s name")) for subject in subjects}
     if glossary and not any(name_key(entry.domain) in keys for entry in glossary):
         named = listed(sorted({entry.domain for entry in glossary}))

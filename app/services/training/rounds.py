@@ -3,7 +3,7 @@
 from sqlalchemy import func
 from sqlmodel import Session, select
 
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import (
     Answer,
@@ -30,10 +30,8 @@ def start(instance: Instance, campaign_id: int) -> None:
         pool = in_phase(session, campaign, Phase.CANDIDATE)
         if len(pool) <= campaign.keep:
             raise UserError(f"To keep the best {campaign.keep}, more than that must have joined.")
-        try:
+        with bad_values_as_user_errors():
             plan = syllabus.plan_for(campaign, len(pool))
-        except ValueError as error:
-            raise UserError(str(error)) from error
         campaign.candidates = len(pool)
         gold.share_out(session, campaign)
         tasks = syllabus.learning_tasks(session, campaign_id)
