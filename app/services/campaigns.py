@@ -61,6 +61,10 @@ def summaries(instance: Instance) -> list[Summary]:
         return [Summary(*row) for row in session.exec(query.order_by(col(Campaign.id).desc()))]
 
 
+def count_answers(session: Session, campaign: Campaign) -> int:
+    return session.exec(select(func.count()).where(Answer.campaign_id == campaign.id)).one()
+
+
 def available_name(session: Session, typed: str, campaign_id: int | None = None) -> str:
     name = checked_name(typed, "the campaign’s name")
     other = _named(session, name)

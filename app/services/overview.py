@@ -9,8 +9,9 @@ from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.overlap import Status
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Flag, GoldRole, Membership
+from crowdsift.app.models import Campaign, Flag, GoldRole, Membership
 from crowdsift.app.services import gold, labels
+from crowdsift.app.services.campaigns import count_answers
 from crowdsift.app.services.choices import own_choices
 
 ACTIVE_SECONDS = 120
@@ -52,9 +53,7 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
         return Overview(
             by_status={word: int(counts[status]) for status, word in labels.STATUS_WORDS.items()},
             to_label=len(standing.tasks) - int(counts[Status.GOLD]),
-            answers=session.exec(
-                select(func.count()).where(Answer.campaign_id == campaign.id)
-            ).one(),
+            answers=count_answers(session, campaign),
             answers_to_go=standing.answers_to_go,
             spent=current.spent,
             calibrated_on=standing.calibrated_on,

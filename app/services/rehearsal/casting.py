@@ -6,8 +6,8 @@ from sqlmodel import Session, select
 
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import load_tasks
-from crowdsift.app.models import Campaign, Gold, Source, Worker
-from crowdsift.app.services import campaigns, gold, members
+from crowdsift.app.models import Campaign, Gold, Source
+from crowdsift.app.services import campaigns, gold, identities, members
 from crowdsift.app.services.training.syllabus import learning_tasks_wanted
 from crowdsift.simulator.crowd import Crowd
 from crowdsift.simulator.world import World, draw
@@ -55,9 +55,7 @@ def cast(instance: Instance, campaign_id: int, crowd: Crowd, workers: int, seed:
         tokens = []
         for number, name in enumerate(world.names):
             # The key ties them to this rehearsal, so they have no history and leave none.
-            worker = Worker(source=Source.SIMULATED, key=f"{campaign_id}/{number}", name=name)
-            session.add(worker)
-            session.flush()
+            worker = identities.add(session, Source.SIMULATED, f"{campaign_id}/{number}", name)
             tokens.append(members.enrol(instance, session, campaign, worker).token)
     return Cast(campaign, world, tokens, places, list(choices.values()), len(invented))
 

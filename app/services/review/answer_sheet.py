@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, and_, func
+from sqlalchemy import ColumnElement, and_
 from sqlmodel import Session, col, select
 
 from crowdsift.app.live.model import counted_answers
@@ -54,10 +54,6 @@ def read_sheet(session: Session, campaign: Campaign, which: ColumnElement[bool])
     known = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
     gold = {task: label_of[choice] for task, choice in session.exec(known) if task in domain_of}
     return Sheet(answers, seconds, gold, domain_of, label_of, shared, len(shared) == len(choices))
-
-
-def count_answers(session: Session, campaign: Campaign) -> int:
-    return session.exec(select(func.count()).where(Answer.campaign_id == campaign.id)).one()
 
 
 def sample_of(campaign: Campaign, answers: int) -> ColumnElement[bool]:

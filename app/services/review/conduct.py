@@ -13,7 +13,8 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Answer, AnswerPhase, Campaign, Worker
 from crowdsift.app.services import labels
-from crowdsift.app.services.review.answer_sheet import Sheet, count_answers, read_sheet, sample_of
+from crowdsift.app.services.campaigns import count_answers
+from crowdsift.app.services.review.answer_sheet import Sheet, read_sheet, sample_of
 
 RECENT_ANSWERS_JUDGED = 2000
 MOST_LABELS_TABULATED = 12

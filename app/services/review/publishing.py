@@ -12,10 +12,10 @@ from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Campaign, Membership, Phase, ScreeningMode, Worker
 from crowdsift.app.report import Study, render_report
 from crowdsift.app.services import labels
+from crowdsift.app.services.campaigns import count_answers
 from crowdsift.app.services.review import audit
 from crowdsift.app.services.review.answer_sheet import (
     MOST_ANSWERS_FOR_A_PAGE,
-    count_answers,
     read_sheet,
     sample_of,
 )

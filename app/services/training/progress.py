@@ -64,10 +64,8 @@ def progress_of(instance: Instance, campaign: Campaign) -> TrainingProgress:
     log = select(Decision, Worker).join(Worker).order_by(col(Decision.id).desc())
     step = max(campaign.batch_size, SMALLEST_CURVE_STEP)
     with instance.db.read() as session:
-        marks, rounds = (
-            syllabus.marks_of(session, campaign.id),
-            syllabus.rounds_of(session, campaign.id),
-        )
+        marks = syllabus.marks_of(session, campaign.id)
+        rounds = syllabus.rounds_of(session, campaign.id)
         decisions = list(session.exec(log.where(Decision.campaign_id == campaign.id)))
         latest = {decision.worker_id: decision for decision, _ in reversed(decisions)}
         estimates: dict[int, Estimate] = {}

@@ -95,10 +95,8 @@ def configure(instance: Instance, campaign_id: int, wanted: Training) -> None:
         mode_changed = campaign.screening != wanted.screening
         campaign.sqlmodel_update(asdict(wanted))
         if mode_changed:
-            registrar, phase = (
-                Registrar(instance, session, campaign),
-                entry_phase(session, campaign),
-            )
+            registrar = Registrar(instance, session, campaign)
+            phase = entry_phase(session, campaign)
             for membership in _yet_to_pass(session, campaign):
                 registrar.move(membership, phase)
         gold.share_out(session, campaign)

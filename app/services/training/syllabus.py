@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.selection.rounds import Plan, plan_rounds
@@ -14,8 +13,6 @@ from crowdsift.app.models import (
     Gold,
     GoldRole,
     Lease,
-    Membership,
-    Phase,
     Round,
     ScreeningMode,
     Task,
@@ -46,11 +43,6 @@ def taught_tasks(session: Session, campaign_id: int) -> set[int]:
         given = given.where(Gold.campaign_id == campaign_id, table.phase == AnswerPhase.LEARNING)
         taught.update(session.exec(given.distinct()))
     return taught
-
-
-def candidates_waiting(session: Session, campaign_id: int) -> int:
-    waiting = (Membership.campaign_id == campaign_id, Membership.phase == Phase.CANDIDATE)
-    return session.exec(select(func.count()).where(*waiting)).one()
 
 
 def plan_for(campaign: Campaign, candidates: int) -> Plan:
