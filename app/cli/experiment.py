@@ -150,9 +150,12 @@ def _run(
     inputs = experiments.with_recorded(Inputs(seeds or study.seeds, reading, gold), study, data)
     if note := experiments.left_out(study, inputs):
         say(f"{note} Name it with --data.")
-    with process_pool() as executor, progress_bar(study.title) as progress:
-        with bad_values_as_user_errors():
-            table = study.run(inputs, executor, progress)
+    with (
+        process_pool() as executor,
+        progress_bar(study.title) as progress,
+        bad_values_as_user_errors(),
+    ):
+        table = study.run(inputs, executor, progress)
     emit(table.columns, table.rows, as_json=as_json, output=output)
     if chart:
         result = experiments.outcome(study, inputs, table)

@@ -23,7 +23,7 @@ from crowdsift.app.priority import giving_way
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names
 
-TaskRecord = Row[Any]  # With the columns of `Task`.
+BareTask = Row[Any]  # With the columns of `Task`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +106,8 @@ class _Stored:
 
     def __init__(self, session: Session, campaign: Campaign | None) -> None:
         self._session = session
-        self.by_name: dict[str, TaskRecord] = {}
-        self.by_fingerprint: dict[str | None, TaskRecord] = {}
+        self.by_name: dict[str, BareTask] = {}
+        self.by_fingerprint: dict[str | None, BareTask] = {}
         if campaign is None:
             return
         # Bare rows take a fifth of the memory of objects.
@@ -127,7 +127,7 @@ class _Stored:
         for task_id, choice_id in session.exec(choices.order_by(col(Choice.position))):
             self._choices[task_id].append(choice_id)
 
-    def differences(self, task: TaskRecord, row: TaskRow) -> tuple[str, ...]:
+    def differences(self, task: BareTask, row: TaskRow) -> tuple[str, ...]:
         """Blank gold, explanation and domain cells leave alone what the owner may have set."""
         own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
         gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
@@ -148,7 +148,7 @@ class _Stored:
         }
         return tuple(part for part, changed in differs.items() if changed)
 
-    def needed_choice_lost(self, task: TaskRecord, row: TaskRow) -> str | None:
+    def needed_choice_lost(self, task: BareTask, row: TaskRow) -> str | None:
         answers = select(Answer.choice_id).where(Answer.task_id == task.id)
         earlier = select(Revision.earlier_choice_id).join(Answer).where(Answer.task_id == task.id)
         needed = {*self._session.exec(answers), *self._session.exec(earlier)}
