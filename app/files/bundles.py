@@ -108,7 +108,10 @@ def zip_files(path: Path, opened: ExitStack, data: bytes | None = None) -> Itera
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     with archive.open(entry) as stream:
         # Asking for the declared size bounds the memory used, even if the entry lies.
-        return stream.read(entry.file_size + 1)
+        content = stream.read(entry.file_size + 1)
+    if len(content) != entry.file_size:
+        raise zipfile.BadZipFile("it is not of the size that the zip lists")
+    return content
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:

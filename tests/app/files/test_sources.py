@@ -84,3 +84,11 @@ def test_a_zip_that_does_not_say_how_its_names_are_encoded(tmp_path, encoding):
     path = zipped(tmp_path / "p.zip", {"x" * len(name): "picture"})
     path.write_bytes(path.read_bytes().replace(b"x" * len(name), name))
     assert shown(path) == [("café.png", b"picture")]
+
+
+def test_an_entry_shorter_than_its_listed_size_is_damaged(tmp_path):
+    with zipfile.ZipFile(tmp_path / "p.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.png", "")
+        archive.getinfo("a.png").file_size = 1
+    with pytest.raises(UserError, match="damaged"):
+        shown(tmp_path / "p.zip")
