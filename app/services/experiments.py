@@ -13,7 +13,8 @@ from crowdsift.app.services import runs
 from crowdsift.simulator.experiments.catalogue import EXPERIMENTS, MOST_SEEDS, Inputs, Study
 from crowdsift.simulator.experiments.charts import charts_of
 from crowdsift.simulator.experiments.inference import read_sets
-from crowdsift.simulator.pools import READINGS, REAL, real_pool
+from crowdsift.simulator.pools import READINGS
+from crowdsift.simulator.recorded_pools import REAL, real_pool
 from crowdsift.simulator.trials import Progress, Table
 
 KIND = "experiment"

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from crowdsift.simulator.experiments.selection import METHODS, compare_selection
-from crowdsift.simulator.pools import READINGS, REAL, SYNTHETIC, real_pool, screen, synthetic_pool
+from crowdsift.simulator.pools import READINGS, SYNTHETIC, screen, synthetic_pool
+from crowdsift.simulator.recorded_pools import REAL, real_pool
 
 
 @pytest.fixture(scope="module")
