@@ -160,5 +160,6 @@ def _inputs_of(
     return own
 
 
-def _slot(name: str) -> list[int]:
-    return [int(number) for number in _NUMBER.findall(name)]
+def _slot(name: str) -> list[str]:
+    """As digits, since `int` refuses very long numbers."""
+    return [number.lstrip("0") for number in _NUMBER.findall(name)]

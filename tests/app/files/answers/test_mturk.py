@@ -104,3 +104,8 @@ def test_batches_with_the_same_inputs_can_be_merged_by_them():
 def test_what_is_not_one_choice_is_refused_by_name(text, cause):
     with pytest.raises(UserError, match=cause):
         read(text)
+
+
+def test_a_slot_may_have_a_number_of_any_length():
+    header = f"HITId,WorkerId,Input.text,Answer.a1,Answer.a{'2' * 5000}"
+    assert len(read(f"{header}\nh,w,t,x,y\n").answers) == 2
