@@ -79,3 +79,17 @@ def test_audio_seeks_and_typing_a_note_answers_nothing(owner, new_page, tmp_path
     owner.get_by_role("link", name="Tasks", exact=True).click()
     owner.get_by_role("link", name="silence.wav").click()
     expect(owner.get_by_text("1 s of silence")).to_be_visible()
+
+
+def test_the_overview_says_what_to_do_when_the_annotators_run_out(owner, new_page, tmp_path):
+    (tmp_path / "numbers.csv").write_text(table(2))
+    link = create_campaign(owner, tmp_path / "numbers.csv")
+    expect(owner.get_by_text("Before you send the link")).to_be_visible()
+    for name, choose in (("first", truth), ("second", wrong)):
+        page = join(new_page(), link, name)
+        answer_by_key(page, choose)
+        answer_by_key(page, choose)
+
+    expect(owner.get_by_text("done all they can, and 2 labels are not settled")).to_be_visible()
+    expect(owner.get_by_role("heading", level=1)).to_have_text("0 of 2 labels settled")
+    expect(owner.get_by_text("Before you send the link")).to_be_hidden()
