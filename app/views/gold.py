@@ -4,6 +4,7 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services import gold
+from crowdsift.app.services.training import setup
 from crowdsift.app.views.common import as_id, campaign, campaign_pages, instance, render_desk
 
 pages = campaign_pages("gold", __name__)
@@ -17,10 +18,15 @@ def mark() -> ResponseReturnValue:
         # Without a choice this is the undo button.
         gold.mark(instance(), campaign().id, task_id, choice_id)
     passed = request.form.getlist("passed", type=as_id)
+    needs = setup.needs_of(instance(), campaign(), campaign().candidates)
+    # The Training page gives its own figure, which counts the candidates who have really joined.
+    aim = request.args.get("aim", type=as_id)
     return render_desk(
         "gold",
         card=gold.suggestion(instance(), campaign(), set(passed)),
         passed=passed,
         last_marked=task_id if choice_id else None,
-        gold_count=gold.split(instance(), campaign()).total(),
+        gold_count=needs.gold_there,
+        aim=aim,
+        for_training=aim or needs.gold_needed,
     )

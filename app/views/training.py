@@ -48,6 +48,8 @@ def configure() -> ResponseReturnValue:
                 raise UserError(CORRECT_THE_FIELDS)
             setup.configure(instance(), campaign().id, form.training())
             flash("Saved.")
+            if needs and request.form.get("then") == "gold":
+                return go_to("gold.mark", aim=needs.gold_needed)
             return go_to(".show")
         except UserError as error:
             problem = str(error)

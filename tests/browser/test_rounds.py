@@ -42,3 +42,28 @@ def test_two_rounds_into_work_with_a_restart_midway(server, owner, new_page, tmp
     expect(best.get_by_text("up to 4 to go")).to_be_visible()
     answer_by_key(best)
     expect(owner.get_by_role("heading", name="The rounds are over: 1 at work")).to_be_visible()
+    owner.get_by_role("link", name="Annotators", exact=True).click()
+    expect(owner.get_by_role("heading", name="4 annotators; 1 at work")).to_be_visible()
+
+
+def test_marking_the_missing_gold_keeps_the_settings_and_leads_back(owner, new_page, tmp_path):
+    (tmp_path / "numbers.csv").write_text(table(20, gold=11))
+    link = create_campaign(owner, tmp_path / "numbers.csv")
+    owner.get_by_role("link", name="Set up training").click()
+    owner.get_by_label("Rounds:").check()
+    for label, value in (("Candidates you", 2), ("How many to keep", 1), ("Tasks between", 12)):
+        owner.get_by_label(label).fill(str(value))
+    expect(owner.get_by_text("Training needs 12 gold tasks")).to_be_visible()
+    owner.get_by_role("button", name="Save and mark more gold").click()
+
+    expect(owner.get_by_text("11 gold tasks; training needs 12")).to_be_visible()
+    owner.wait_for_load_state()
+    answer_by_key(owner)
+    expect(owner.get_by_text("that is enough for training")).to_be_visible()
+    owner.get_by_role("link", name="Done").click()
+    expect(owner.get_by_role("heading", name="waiting for round 1")).to_be_visible()
+    expect(owner.get_by_label("Join link")).to_have_value(link)
+
+    join(new_page(), link, "first")
+    owner.get_by_role("link", name="Overview").click()
+    expect(owner.get_by_role("link", name="Start and follow the rounds")).to_be_visible()
