@@ -28,12 +28,12 @@ USUAL = {
 
 class PlanForm(FlaskForm):  # type: ignore[misc]
     tasks = whole("Tasks", 1, limits.MOST_TASKS)
-    choices = whole("Choices a task", 2, limits.MOST_CHOICES)
+    choices = whole("Choices a task", 2, limits.MOST_CHOICES, "Earlier answers give their own.")
     seconds = decimal(
         "Seconds a task",
         0.1,
         limits.MOST_SECONDS,
-        f"Blank takes a pilot file’s median, else {USUAL_SECONDS:g}.",
+        f"Blank takes it from a file of answers, else {USUAL_SECONDS:g}.",
         False,
     )
     workers = whole("Annotators at work", 1, limits.MOST_WORKERS, "Blank picks a number.", False)
@@ -51,7 +51,7 @@ class PlanForm(FlaskForm):  # type: ignore[misc]
     accuracy = decimal("One person’s accuracy (%)", 1, 99.9, "Blank keeps the kind’s.", False)
     spammers = decimal("Answer at random (%)", 0, 100, "Blank keeps the kind’s.", False)
     dropouts = decimal("Leave early (%)", 0, 100, "Blank keeps the kind’s.", False)
-    label = StringField("Answer column", description="Only if asked; * matches anything.")
+    label = StringField("Answer column", description="Leave blank unless you are asked for it.")
     hourly_pay = decimal("Hourly pay ($)", 0, limits.MOST_HOURLY_PAY)
     platform = SelectField(
         "Platform",

@@ -55,6 +55,7 @@ def new() -> ResponseReturnValue:
         form=form,
         earlier=[(job, plans.Saved.of(job)) for job in jobs],
         pilots=[row for row in _real_campaigns() if row.answers],
+        kept_pilot=_earlier_with_file(),
         problem=problem,
     )
     return page, 400 if problem else 200
@@ -112,6 +113,13 @@ def _starting_values() -> dict[str, Any]:
     return USUAL | (plans.size_of(instance(), g.campaign) if g.campaign_id else {})
 
 
+def _earlier_with_file() -> plans.Saved | None:
+    """The plan being changed, if it came from a file. A browser cannot choose that again."""
+    job_id = request.args.get("like", type=as_id)
+    earlier = plans.finished(instance(), job_id) if job_id else None
+    return earlier if earlier and earlier.entered["source"] == "file" else None
+
+
 def _start(form: PlanForm) -> int:
     if not form.validate():
         raise UserError("Please correct the marked fields.")
@@ -121,6 +129,10 @@ def _start(form: PlanForm) -> int:
     elif entered["source"] == "campaign":
         pilot = pilots.from_campaign(instance(), posted_id("pilot"))
         wanted, name, note = form.request(pilot.crowd, pilot.choices), "pilot crowd", pilot.note
+    elif (earlier := _earlier_with_file()) and not (sent_files("answers") or sent_files("gold")):
+        before = earlier.plan.request
+        wanted = form.request(before.crowd, before.choices, before.seconds)
+        name, note = "pilot crowd", earlier.crowd_note
     else:
         read = _uploaded_pilot(entered["label"] or None)
         notes = [read.pilot.note, *read.notes]

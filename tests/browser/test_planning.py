@@ -2,6 +2,8 @@ from browsing import create_campaign
 from lab import table
 from playwright.sync_api import expect
 
+from crowdsift.simulator.hard_tasks import hard_tasks
+
 
 def test_from_a_plan_to_an_applied_campaign_to_a_rehearsal(owner, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(40, gold=10))
@@ -27,3 +29,24 @@ def test_from_a_plan_to_an_applied_campaign_to_a_rehearsal(owner, tmp_path):
     owner.goto(overview)
     expect(owner.get_by_role("heading", name="0 of 30 labels settled")).to_be_visible()
     expect(owner.get_by_text("Each task gets 3 answers.")).to_be_visible()
+
+
+def test_a_plan_from_a_file_is_changed_without_choosing_the_file_again(owner, tmp_path):
+    answers = hard_tasks(tasks=60, workers=5, choices=3).answers
+    rows = ["task,worker,label,seconds", *(f"{t},{w},{c},7" for t, w, c in answers)]
+    (tmp_path / "pilot.csv").write_text("\n".join(rows))
+    owner.get_by_role("link", name="Plan", exact=True).click()
+    owner.get_by_label("Tasks", exact=True).fill("20")
+    owner.get_by_label("Annotators at work").fill("2")
+    owner.get_by_role("radio", name="a file of answers").check()
+    owner.get_by_label("MTurk batch file").set_input_files(tmp_path / "pilot.csv")
+    owner.get_by_role("button", name="Make the plan").click()
+
+    owner.get_by_role("link", name="Change and run again").click(timeout=180_000)
+    owner.get_by_label("Hourly pay ($)", exact=True).fill("20")
+    owner.get_by_role("button", name="Make the plan").click()
+
+    expect(owner.get_by_text("$20.00 an hour")).to_be_visible(timeout=180_000)
+    expect(owner.get_by_text("3 choices · 7 seconds a task")).to_be_visible()
+    expect(owner.get_by_text("Based on 300 answers")).to_be_visible()
+    expect(owner.get_by_role("link", name="Upload your tasks")).to_be_visible()
