@@ -25,6 +25,13 @@ METHOD_NAMES = {
 }
 
 
+class PlainFloatField(FloatField):  # type: ignore[misc]
+    """Shows 90 as a person would type it, not as 90.0."""
+
+    def _value(self) -> str:
+        return str(super()._value()).removesuffix(".0")
+
+
 def whole(label: str, least: int, most: int, hint: str = "", needed: bool = True) -> IntegerField:
     presence = InputRequired() if needed else Optional()
     return IntegerField(label, [presence, NumberRange(least, most)], description=hint)
@@ -34,7 +41,7 @@ def decimal(
     label: str, least: float, most: float, hint: str = "", needed: bool = True
 ) -> FloatField:
     presence = InputRequired() if needed else Optional()
-    return FloatField(
+    return PlainFloatField(
         label,
         [presence, NumberRange(least, most)],
         description=hint,
