@@ -25,11 +25,13 @@ METHOD_NAMES = {
 }
 
 
-class PlainFloatField(FloatField):  # type: ignore[misc]
+class PlainFloatField(FloatField):
     """Shows 90 as a person would type it, not as 90.0."""
 
     def _value(self) -> str:
-        return str(super()._value()).removesuffix(".0")
+        if self.raw_data:
+            return str(self.raw_data[0])
+        return "" if self.data is None else str(self.data).removesuffix(".0")
 
 
 def whole(label: str, least: int, most: int, hint: str = "", needed: bool = True) -> IntegerField:
