@@ -12,9 +12,6 @@ import numpy as np
 from scipy.special import bdtr, ndtr
 
 from crowdsift.algorithms.arrays import Name
-from crowdsift.algorithms.references import references
-
-__all__ = ["Judged", "Warning", "confusion", "drift", "references", "warnings"]
 
 FEWEST_ANSWERS = 15
 FEWEST_IN_WINDOW = 5
@@ -42,7 +39,6 @@ class Judged(NamedTuple):
     reference: Name | None  # gold or the others' label
     choices: int
     seconds: float | None = None
-    position: int | None = None  # of the button pressed, from 0
 
 
 class Warning(NamedTuple):
@@ -91,26 +87,22 @@ def warnings(judged: Sequence[Judged], typical_seconds: float | None) -> list[Wa
 
 
 def _constant(checkable: Sequence[Judged]) -> Warning | None:
-    if habit := _habit(checkable, [answer.label for answer in checkable]):
-        label, times = habit
-        did = f"Answered “{label}” on {times:,} of {len(checkable):,} checked tasks"
-    else:
-        checkable = [answer for answer in checkable if answer.position is not None]
-        if not (habit := _habit(checkable, [answer.position for answer in checkable])):
-            return None
-        position, times = habit
-        did = f"Pressed choice {position + 1} on {times:,} of {len(checkable):,} checked tasks"
+    if not (habit := _habit(checkable)):
+        return None
+    label, times = habit
+    did = f"Answered “{label}” on {times:,} of {len(checkable):,} checked tasks"
     return Warning("constant", f"{did}, even where gold or the others chose differently.")
 
 
-def _habit(checkable: Sequence[Judged], given: Sequence[Name]) -> tuple[Name, int] | None:
-    """The commonest of `given` and its count, if the worker keeps to it against the reference."""
+def _habit(checkable: Sequence[Judged]) -> tuple[Name, int] | None:
+    """The commonest label and its count, if the worker keeps to it against the reference."""
+    given = [answer.label for answer in checkable]
     if len(given) < FEWEST_ANSWERS:
         return None
     [(favourite, times)] = Counter(given).most_common(1)
     if times < CONSTANT_SHARE * len(given):
         return None
-    kept = [answer for answer, own in zip(checkable, given, strict=True) if own == favourite]
+    kept = [answer for answer in checkable if answer.label == favourite]
     varied = len(given) - times
     occasions = varied + times - _agreeing(kept)
     honest = max(HONEST_VARIETY, occasions / len(given))

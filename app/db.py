@@ -1,5 +1,6 @@
 """Transactions on the one SQLite file."""
 
+import errno
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -19,8 +20,9 @@ STORAGE_FAILURES = (OperationalError, sqlite3.OperationalError, OSError)
 
 
 def storage_trouble(error: Exception) -> str:
-    reason = getattr(error, "orig", None) or getattr(error, "strerror", None) or error
-    return f"Storage failed ({reason}). The disk may be full."
+    reason = str(getattr(error, "orig", None) or getattr(error, "strerror", None) or error)
+    out_of_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG) or "disk" in reason
+    return f"Storage failed ({reason}).{' The disk may be full.' if out_of_room else ''}"
 
 
 def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> Engine:

@@ -12,6 +12,7 @@ from waitress.server import create_server
 
 from crowdsift.app import tuning
 from crowdsift.app.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES
+from crowdsift.app.services import owners
 
 MOST_CONNECTIONS = 4000  # A browser opens up to six.
 
@@ -30,6 +31,7 @@ def answer_requests(app: Flask, listener: socket.socket, proxy: str | None) -> N
         asyncore_use_poll=True,
         recv_bytes=256 * 1024,  # Each read of an upload costs a pass over every connection.
         max_request_body_size=MAX_FORM_BYTES,
+        clear_untrusted_proxy_headers=False,
         **(trust if proxy else {}),
     )
     server.channel_class = _channel_for(app)
@@ -46,7 +48,8 @@ def _channel_for(app: Flask) -> type[HTTPChannel]:
             super().parse_header(header_plus)
             if self.chunked or self.content_length >= MAX_FORM_BYTES:
                 request = Request({"HTTP_COOKIE": self.headers.get("COOKIE", "")})
-                if "owner" in (app.session_interface.open_session(app, request) or {}):
+                cookie = app.session_interface.open_session(app, request) or {}
+                if owners.logged_in(app.extensions["crowdsift"], cookie.get("owner")):
                     self.adj = copy(self.adj)
                     self.adj.max_request_body_size = MAX_UPLOAD_BYTES
 

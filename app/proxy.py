@@ -40,5 +40,7 @@ class _Cookies(SecureCookieSessionInterface):
 
 
 def _by_proxy(app: Flask) -> bool:
-    base = urlsplit(app.config["BASE_URL"])
-    return request.is_secure or request.host.casefold() == base.netloc.casefold()
+    """A header is believed from anyone here, as it can only make their own cookie stricter."""
+    base, asked = urlsplit(app.config["BASE_URL"]), urlsplit(request.host_url)
+    same_place = asked.hostname == base.hostname and asked.port in (None, base.port or 443)
+    return request.is_secure or same_place or "X-Forwarded-For" in request.headers

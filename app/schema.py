@@ -12,7 +12,7 @@ from sqlalchemy import NullPool
 from sqlalchemy.exc import DatabaseError
 
 from crowdsift import migrations
-from crowdsift.app.db import connect
+from crowdsift.app.db import connect, storage_trouble
 from crowdsift.app.errors import UserError
 
 SCRIPTS = Path(migrations.__file__).parent
@@ -52,4 +52,4 @@ def upgrade(path: Path, backups: Path, scripts: Path = SCRIPTS) -> None:
             command.upgrade(config, "head")
             connection.commit()
     except DatabaseError as error:
-        raise UserError(f"{path} cannot be opened: {error.orig}.") from error
+        raise UserError(f"{path} cannot be opened. {storage_trouble(error)}") from error

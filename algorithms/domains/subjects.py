@@ -1,6 +1,7 @@
 """The domains that a lab names, and the terms that it ties to them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -38,8 +39,8 @@ class GlossaryEntry:
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case or spacing are one name."""
-    return " ".join(name.casefold().split())
+    """Names that differ only in case, spacing or Unicode form are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def parse_subjects(text: str) -> list[Subject]:

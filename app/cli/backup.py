@@ -24,8 +24,12 @@ def backup(file: Path, folder: Path) -> None:
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}.")
     with open_instance(folder) as instance:
-        backups.back_up(instance, file)
+        missing = backups.back_up(instance, file)
     say(f"Wrote {file}. It holds everyone’s links and answers, so keep it private.")
+    if missing:
+        say(
+            f"Media files were missing ({missing:,}). Keep your earlier backups, which may hold them."
+        )
 
 
 @click.command()

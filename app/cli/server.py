@@ -2,6 +2,7 @@
 
 import threading
 import webbrowser
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,12 @@ from crowdsift.app.services import addresses, owners
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @click.option("--base-url", metavar="URL", help="The address at a proxy. It is remembered.")
-@click.option("--proxy", metavar="IP", help="The proxy whose X-Forwarded headers are believed.")
+@click.option(
+    "--proxy",
+    metavar="IP",
+    type=lambda typed: str(ip_address(typed)),
+    help="The proxy whose X-Forwarded headers are believed.",
+)
 @click.option(
     "--daily-backups",
     type=click.IntRange(0),
@@ -46,7 +52,8 @@ def serve(no_browser: bool, folder: Path, **options: Any) -> None:
         say(f"crowdsift is at {address} and keeps its data in {instance.folder}")
         if (public := addresses.public_root(instance)) != address:
             say(f"Other people reach it at {public}")
-        if token := owners.first_owner(instance).setup_token:
+        first = owners.first_owner(instance)
+        if not first.password_hash and (token := first.setup_token):
             link = f"{addresses.base_url(instance) or address}/setup/{token}"
             say(f"Set the owner's password with this one-time link: {link}")
             address = f"{address}/setup/{token}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crowdsift.app.files.formula_guard import unguard
-from crowdsift.app.files.problems import BadRows
+from crowdsift.app.files.problems import BadRows, check_extent
 from crowdsift.app.files.rows import Row, header_index, is_blank, usual_names
 from crowdsift.app.limits import MAX_TABLE_BYTES
 
@@ -21,6 +21,7 @@ csv.field_size_limit(MAX_TABLE_BYTES)
 
 
 def delimited_rows(text: str, name: str) -> Iterator[Row]:
+    check_extent(name, max(text.count("\n"), text.count("\r")), 0)  # Before the slow part.
     hint = _EXCEL_HINT.match(text)
     if hint:
         text = text[hint.end() :]

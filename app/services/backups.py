@@ -8,7 +8,8 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zlib import crc32
 
 from sqlmodel import select
 
@@ -16,30 +17,35 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.instance import DATABASE_NAME, KEY_NAME, MEDIA_NAME, Instance
 from crowdsift.app.models import Campaign
 
-SCRATCH = "unfinished-backup-"
 
+def back_up(instance: Instance, target: Path) -> int:
+    """Returns how many media files were missing.
 
-def back_up(instance: Instance, target: Path) -> None:
-    """The target appears whole or not at all. Imports wait meanwhile; annotators do not."""
+    The target appears whole or not at all. Imports wait meanwhile; annotators do not.
+    """
     if target.resolve().is_relative_to(instance.folder) and (
         target.resolve().parent != instance.backups
     ):
         raise UserError("Put the backup outside the data folder, or in its “backups”.")
+    if target.exists() and target.stat().st_size and not _is_backup_of(instance, target):
+        raise UserError(f"{target} exists, and is no backup of this data. Choose another name.")
     with instance.import_lock():  # Without it, a deleted campaign's media could vanish midway.
         instance.backups.mkdir(exist_ok=True)
-        for left_by_a_crash in instance.backups.glob(f"{SCRATCH}*"):
+        # Other instances may be writing to the same folder.
+        ours = f"unfinished-backup-{crc32(bytes(instance.folder)):08x}-"
+        for left_by_a_crash in target.parent.glob(f"{ours}*"):
             shutil.rmtree(left_by_a_crash)
-        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=target.parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix=ours, dir=target.parent) as scratch:
             snapshot, packed = Path(scratch, DATABASE_NAME), Path(scratch, "backup.zip")
-            with closing(sqlite3.connect(instance.db.path)) as source:
-                source.execute("VACUUM INTO ?", [str(snapshot)])
+            _copy_database(instance.db.path, snapshot)
             packed.touch(0o600)
             with packed.open("wb") as file:
                 with ZipFile(file, "w", strict_timestamps=False) as archive:
-                    _pack(instance, snapshot, archive)
+                    missing = _pack(instance, snapshot, archive)
                 file.flush()
                 os.fsync(file.fileno())
             packed.replace(target)
+    return missing
 
 
 def media_named_in(database: Path) -> list[str]:
@@ -64,15 +70,40 @@ def keep_daily(instance: Instance, keep: int) -> None:
     if shutil.disk_usage(instance.folder).free < 3 * sum(file.stat().st_size for file in files):
         logging.getLogger(__name__).error("The disk is too full for today's backup.")
         return
-    back_up(instance, today)
+    if missing := back_up(instance, today):
+        logging.getLogger(__name__).error(
+            "Media files are missing (%d), so no older backup is dropped: it may hold them.",
+            missing,
+        )
+        return
     for old in [backup for backup in dailies(instance) if backup <= today][:-keep]:
         old.unlink()
 
 
-def _pack(instance: Instance, snapshot: Path, archive: ZipFile) -> None:
+def _is_backup_of(instance: Instance, file: Path) -> bool:
+    try:
+        with ZipFile(file) as archive:
+            return archive.read(KEY_NAME) == instance.secret_key().encode()
+    except (BadZipFile, KeyError):
+        return False
+
+
+def _copy_database(database: Path, copy: Path) -> None:
+    try:
+        with closing(sqlite3.connect(database)) as source:
+            source.execute("VACUUM INTO ?", [str(copy)])
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"The database is damaged ({error}). Restore an earlier backup.") from None
+
+
+def _pack(instance: Instance, snapshot: Path, archive: ZipFile) -> int:
     archive.write(snapshot, DATABASE_NAME, ZIP_DEFLATED, compresslevel=1)
     archive.writestr(KEY_NAME, instance.secret_key())
-    for name in media_named_in(snapshot):
-        # A file lost by hand must not cost the lab every later backup of its answers.
-        if (instance.media.folder / name).exists():
-            archive.write(instance.media.folder / name, f"{MEDIA_NAME}/{name}")
+    files = [instance.media.folder / name for name in media_named_in(snapshot)]
+    # A file lost by hand must not cost the lab every later backup of its answers.
+    present = [file for file in files if file.exists()]
+    for file in present:
+        archive.write(file, f"{MEDIA_NAME}/{file.name}")
+    return len(files) - len(present)

@@ -1,5 +1,7 @@
 """Who may log in."""
 
+import hashlib
+
 from sqlmodel import Session, col, select
 from werkzeug.security import check_password_hash, generate_password_hash
 
@@ -11,6 +13,8 @@ from crowdsift.app.services.names import checked_name
 
 FIRST_OWNER = "owner"
 SHORTEST_PASSWORD = 8
+
+Ticket = tuple[int, str]
 
 
 def first_owner(instance: Instance) -> Owner:
@@ -50,6 +54,14 @@ def reset_password(instance: Instance, owner_id: int | None = None) -> Owner:
         return owner
 
 
+def begin_password_change(instance: Instance, owner_id: int) -> Owner:
+    """The old password holds until the new one is set."""
+    with instance.db.write() as session:
+        owner = _load(session, owner_id)
+        owner.setup_token = new_token()
+        return owner
+
+
 def awaiting_setup(instance: Instance, token: str) -> Owner:
     with instance.db.read() as session:
         return _by_setup_token(session, token)
@@ -80,9 +92,17 @@ def log_in(instance: Instance, name: str, password: str) -> Owner:
     raise UserError(f"That {'name or ' if len(owners) > 1 else ''}password is not right.")
 
 
-def find(instance: Instance, owner_id: int) -> Owner | None:
+def ticket_for(owner: Owner) -> Ticket:
+    """What a browser keeps after logging in. A new password ends it."""
+    return owner.id, hashlib.sha256((owner.password_hash or "").encode()).hexdigest()[:16]
+
+
+def logged_in(instance: Instance, ticket: Ticket | None) -> Owner | None:
+    if ticket is None:
+        return None
     with instance.db.read() as session:
-        return session.get(Owner, owner_id)
+        owner = session.get(Owner, ticket[0])
+    return owner if owner and ticket_for(owner) == tuple(ticket) else None
 
 
 def _load(session: Session, owner_id: int) -> Owner:

@@ -1,6 +1,5 @@
 """Who may make a request, how often and how large; and the headers on every response."""
 
-import hashlib
 from contextlib import ExitStack
 from typing import Any
 
@@ -65,21 +64,15 @@ def limit_rates(app: Flask) -> None:
 
 
 def begin_login(owner: Owner) -> None:
-    session["owner"] = [owner.id, _stamp(owner)]
+    session["owner"] = owners.ticket_for(owner)
     session.permanent = True
-
-
-def _stamp(owner: Owner) -> str:
-    """Changes with the password, which ends earlier logins."""
-    return hashlib.sha256((owner.password_hash or "").encode()).hexdigest()[:16]
 
 
 def _require_owner() -> Response | None:
     if request.endpoint in (None, "static") or request.blueprint in PUBLIC_AREAS:
         return None
-    owner_id, stamp = session.get("owner", (0, ""))
-    owner = owners.find(instance(), owner_id)
-    if owner is None or stamp != _stamp(owner):
+    owner = owners.logged_in(instance(), session.get("owner"))
+    if owner is None:
         if from_htmx():
             return Response(status=401, headers={"HX-Redirect": url_for("login.log_in")})
         wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"

@@ -47,9 +47,10 @@ def remove_owner(owner_id: int) -> ResponseReturnValue:
 
 @pages.post("/owners/<id:owner_id>/reset")
 def reset_password(owner_id: int) -> ResponseReturnValue:
-    owner = owners.reset_password(instance(), owner_id)
     if owner_id == g.owner.id:
-        return go_to("login.set_password", token=owner.setup_token)
+        token = owners.begin_password_change(instance(), owner_id).setup_token
+        return go_to("login.set_password", token=token)
+    owners.reset_password(instance(), owner_id)
     return go_to(".show")
 
 

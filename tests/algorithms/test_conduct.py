@@ -23,7 +23,7 @@ def worker(rng, answers, accuracy, classes, seconds=TYPICAL_SECONDS):
 
     times = (seconds * rng.lognormal(0, 0.4, answers)).tolist()
     return [
-        Judged(label, reference, choices, time, position=label)
+        Judged(label, reference, choices, time)
         for label, reference, time in zip(seen(accuracy), seen(0.9), times, strict=True)
     ]
 
@@ -43,7 +43,7 @@ def test_at_most_one_honest_worker_in_a_hundred_is_accused(accuracy, seconds, cl
 
 
 def constant(rng, answers, classes):
-    return [answer._replace(label=0, position=0) for answer in worker(rng, answers, 1, classes)]
+    return [answer._replace(label=0) for answer in worker(rng, answers, 1, classes)]
 
 
 CARELESS = {
@@ -63,13 +63,6 @@ def test_nine_careless_workers_in_ten_are_noticed(name):
     noticed = sum(kind in kinds(make(rng)) for _ in range(200))
     print(f"{name}: {noticed} of 200 noticed")
     assert noticed >= 180
-
-
-def test_always_pressing_the_first_of_each_tasks_own_choices_is_constant():
-    judged = [Judged(f"{task}-0", f"{task}-{task % 3}", 3, position=0) for task in range(30)]
-    [warning] = warnings(judged, None)
-    assert warning.kind == "constant" and "choice 1 on 30 of 30" in warning.detail
-    assert kinds([answer._replace(reference=answer.label) for answer in judged]) == []
 
 
 def test_without_references_only_a_pace_too_quick_to_read_is_noticed():

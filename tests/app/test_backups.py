@@ -103,3 +103,23 @@ def test_one_backup_a_day_and_the_oldest_go(lab, tmp_path):
     assert kept[-1].name in lab.owner.open("/server").text
     run("restore", kept[-1], on=tmp_path / "new")
     assert len(rows_of(tmp_path / "new" / "crowdsift.sqlite3")["answer"]) == 5
+
+
+def test_only_an_earlier_backup_of_the_same_data_is_overwritten(lab, backup, tmp_path):
+    assert run("backup", backup, on=lab.folder).exit_code == 0
+    run("campaign", "list", on=tmp_path / "fresh")
+    (notes := tmp_path / "notes.csv").write_text("mine")
+    for file in (backup, notes):
+        before = file.read_bytes()
+        assert "Choose another name" in run("backup", file, on=tmp_path / "fresh").output
+        assert file.read_bytes() == before
+
+
+def test_lost_media_is_reported_and_keeps_the_older_backups(lab, tmp_path):
+    lab.campaign({"1.png": png(1)})
+    backups.keep_daily(lab.instance, keep=1)
+    next(lab.instance.media.folder.iterdir()).unlink()
+    lab.clock.now += 86400
+    backups.keep_daily(lab.instance, keep=1)
+    assert len(backups.dailies(lab.instance)) == 2
+    assert "missing (1)" in run("backup", tmp_path / "lab.zip", on=lab.folder).output

@@ -20,6 +20,7 @@ from real_server import COMMAND, Server
 from web_bot import Bot, OwnerBot
 
 from crowdsift.app.instance import DATABASE_NAME
+from crowdsift.app.services import backups
 
 
 def query(server, statement):
@@ -202,7 +203,8 @@ def test_a_backup_without_room_says_so_and_keeps_the_earlier_one(lab, tmp_path):
     import resource
 
     lab.campaign(table(3))
-    (earlier := tmp_path / "lab.zip").write_text("the earlier one")
+    backups.back_up(lab.instance, earlier := tmp_path / "lab.zip")
+    content = earlier.read_bytes()
     result = subprocess.run(
         [*COMMAND, "backup", earlier, "--instance", lab.folder],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
@@ -210,7 +212,7 @@ def test_a_backup_without_room_says_so_and_keeps_the_earlier_one(lab, tmp_path):
         text=True,
     )
     assert result.returncode == 1 and "disk may be full" in result.stderr
-    assert earlier.read_text() == "the earlier one"
+    assert earlier.read_bytes() == content
     assert sorted(path.name for path in tmp_path.iterdir()) == ["lab", "lab.zip"]
 
 

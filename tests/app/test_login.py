@@ -80,6 +80,7 @@ def test_an_owner_is_always_left_and_the_command_resets_the_oldest(lab):
 
 def test_changing_ones_password_ends_other_logins(lab):
     elsewhere = Visitor(lab.app).open("/login").press("Log in", password=PASSWORD)
+    assert lab.owner.open("/server").press("Change password").open("/").url == "/"
     lab.owner.open("/server").press("Change password").press("Set password", password="a new one")
     assert (lab.owner.url, elsewhere.open("/").url) == ("/", "/login")
 
@@ -93,6 +94,8 @@ def test_a_path_in_the_address_works_whether_or_not_a_proxy_strips_it(lab):
         for root in ("http://lab.example.org", "http://localhost")
     ]
     assert cookies[0].endswith("; Secure; HttpOnly; Path=/a/b; SameSite=Lax")
+    forwarded = lab.app.test_client().get("/login", headers={"X-Forwarded-For": "192.0.2.1"})
+    assert "Secure" in forwarded.headers["Set-Cookie"]
     assert cookies[1].endswith("; HttpOnly; Path=/; SameSite=Lax") and "Secure" not in cookies[1]
     lab.owner.open("/server").press("Save address", base_url="")
     assert (lab.owner.status, lab.owner.url) == (200, "/server")

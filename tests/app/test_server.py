@@ -5,9 +5,13 @@ import json
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from urllib.error import HTTPError
+from urllib.parse import urlencode
 
-from lab import table, truth
-from web_bot import Bot
+import pytest
+from lab import fields_of, table, truth
+from real_server import Server
+from web_bot import Bot, Browser
 
 
 def create(server, tmp_path, tasks, overlap):
@@ -62,3 +66,20 @@ def test_mistakes_get_a_message_and_no_traceback(server, tmp_path):
         result = server.command(*arguments, check=False)
         assert (result.returncode, result.stdout) == (1, "")
         assert said in result.stderr and "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(("proxy", "other_visitor"), [("127.0.0.1", 400), ("192.0.2.9", 429)])
+def test_only_the_named_proxy_is_believed_about_visitors(tmp_path, proxy, other_visitor):
+    def guess(visitor):
+        with pytest.raises(HTTPError) as refused:
+            browser.open("/login", form, {"X-Forwarded-For": visitor})
+        return refused.value.code
+
+    server = Server(tmp_path / "lab", "--proxy", proxy)
+    try:
+        browser = Browser(server.setup_url)
+        form = urlencode(fields_of(browser.page.form), doseq=True).encode()
+        assert [guess("192.0.2.1") for _ in range(11)] == [400] * 10 + [429]
+        assert guess("192.0.2.2") == other_visitor
+    finally:
+        server.kill()

@@ -25,6 +25,8 @@ PAUSE_SECONDS = 0.02
 
 # More work for the transaction that shows the tasks.
 Finish = Callable[[Session, Campaign], None]
+# A task's id, its right choice's id unless that is shared, and that choice's text.
+NewGold = tuple[int, int | None, str]
 
 
 def create_campaign(
@@ -34,6 +36,7 @@ def create_campaign(
     shared_choices: Sequence[str],
     progress: Progress = lambda share: None,
     finish: Finish | None = None,
+    while_hidden: Callable[[Campaign], None] = lambda campaign: None,
     **settings: Any,
 ) -> tuple[Campaign, Changes]:
     settings.setdefault("stop_confidence", USUAL_CONFIDENCE)
@@ -56,7 +59,9 @@ def create_campaign(
             _add_shared_choices(session, campaign, shared_choices)
         with instance.db.read() as session:
             changes = compare(session, None, rows, name)
-        return _write(instance, campaign, changes, reveal, progress, finish), changes
+        golden = _write_hidden(instance, campaign, changes, progress)
+        while_hidden(campaign)
+        return _show(instance, changes, golden, reveal, finish), changes
 
 
 def add_tasks(
@@ -93,18 +98,13 @@ def apply_changes(
             _add_shared_choices(session, stored, shared_choices)
         return stored
 
-    _write(instance, campaign, changes, reveal, progress, finish)
+    _show(instance, changes, _write_hidden(instance, campaign, changes, progress), reveal, finish)
 
 
-def _write(
-    instance: Instance,
-    campaign: Campaign,
-    changes: Changes,
-    reveal: Callable[[Session], Campaign],
-    progress: Progress,
-    finish: Finish | None,
-) -> Campaign:
-    golden: list[tuple[int, int | None, str]] = []
+def _write_hidden(
+    instance: Instance, campaign: Campaign, changes: Changes, progress: Progress
+) -> list[NewGold]:
+    golden: list[NewGold] = []
     for start in range(0, len(changes.new), CHUNK):
         chunk = changes.new[start : start + CHUNK]
         media = [_store_media(instance, new.row) for new in chunk]
@@ -112,6 +112,16 @@ def _write(
             golden += _insert(session, campaign, campaign.size + start, chunk, media)
         progress((start + len(chunk)) / len(changes.new))
         time.sleep(PAUSE_SECONDS)
+    return golden
+
+
+def _show(
+    instance: Instance,
+    changes: Changes,
+    golden: list[NewGold],
+    reveal: Callable[[Session], Campaign],
+    finish: Finish | None,
+) -> Campaign:
     media = [_store_media(instance, change.row) for change in changes.updates]
     with instance.db.write() as session:
         campaign = reveal(session)
@@ -139,8 +149,7 @@ def _insert(
     first_position: int,
     chunk: Sequence[NewTask],
     media: Sequence[str | None],
-) -> list[tuple[int, int | None, str]]:
-    """Returns each gold task's id, its right choice's id unless that is shared, and its text."""
+) -> list[NewGold]:
     names = dict.fromkeys(new.row.domain for new in chunk)
     domains = {name: domain_named(session, name).id if name else None for name in names}
     tasks = [

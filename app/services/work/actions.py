@@ -21,7 +21,7 @@ from crowdsift.app.services.work.desk import Desk, find_seat, open_desk
 from crowdsift.app.services.work.records import OwnLease
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
 
-ALREADY_DONE = "That task was already done or withdrawn, so nothing was changed."
+ALREADY_DONE = "That task was already done or withdrawn. If you had answered it, that is saved."
 TOO_LATE = "That task stopped needing answers while it was open, so yours was not kept."
 CLOSED = "The campaign has closed, so that was not saved."
 

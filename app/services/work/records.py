@@ -35,14 +35,16 @@ def put_lease(
     session: Session, member: Membership, task_id: int, phase: AnswerPhase, now: float, until: float
 ) -> OwnLease:
     """An expired lease on the task is renewed, as a page left open may still name it."""
-    [(lease_id,)] = plain_sql(
+    plain_sql(
         session,
         "INSERT INTO lease (campaign_id, worker_id, task_id, phase, issued_at, expires_at, expired)"
         " VALUES (?, ?, ?, ?, ?, ?, 0) ON CONFLICT (task_id, worker_id) DO UPDATE SET expired = 0,"
-        " phase = excluded.phase, issued_at = excluded.issued_at, expires_at = excluded.expires_at"
-        " RETURNING id",
+        " phase = excluded.phase, issued_at = excluded.issued_at, expires_at = excluded.expires_at",
         *(*_keys(member), task_id, phase.name, now, until),
     )
+    # RETURNING would need a newer SQLite than some servers have.
+    query = "SELECT id FROM lease WHERE task_id = ? AND worker_id = ?"
+    [(lease_id,)] = plain_sql(session, query, task_id, member.worker_id)
     return OwnLease(lease_id, task_id, phase, now, False)
 
 
