@@ -48,7 +48,7 @@ def _channel_for(app: Flask) -> type[HTTPChannel]:
             super().parse_header(header_plus)
             if self.chunked or self.content_length >= MAX_FORM_BYTES:
                 request = Request({"HTTP_COOKIE": self.headers.get("COOKIE", "")})
-                cookie = app.session_interface.open_session(app, request) or {}
+                cookie: Any = app.session_interface.open_session(app, request) or {}
                 if owners.logged_in(app.extensions["crowdsift"], cookie.get("owner")):
                     self.adj = copy(self.adj)
                     self.adj.max_request_body_size = MAX_UPLOAD_BYTES

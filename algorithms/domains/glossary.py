@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from crowdsift.algorithms.domains.linking import Linker
-from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject, name_key
+from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject
 from crowdsift.algorithms.domains.words import term_key
+from crowdsift.algorithms.names import name_key
 
 
 class Glossary:

@@ -1,9 +1,10 @@
 """The domains that a lab names, and the terms that it ties to them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from crowdsift.algorithms.names import name_key
 
 MAX_SUBJECTS = 100
 MAX_NAME_LENGTH = 255
@@ -36,11 +37,6 @@ class GlossaryEntry:
         """Equal for a term's entries that share a concept. Unnamed concepts go by their domain."""
         concept = name_key(self.concept)
         return concept, "" if concept else name_key(self.domain)
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in case, spacing or Unicode form are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def parse_subjects(text: str) -> list[Subject]:

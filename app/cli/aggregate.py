@@ -13,7 +13,7 @@ from crowdsift.app.files.choices import matching_choice, split_choices
 from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables import read_table_file
 from crowdsift.app.files.task_facts import TaskFacts
-from crowdsift.app.report import Study, numeric_order, render_report
+from crowdsift.app.report import ReportSource, numeric_order, render_report
 
 COLUMNS = ("task", "label", "confidence", "answers")
 
@@ -123,11 +123,11 @@ def _scale(order: str, facts: TaskFacts) -> list[str]:
 
 def _study(
     facts: TaskFacts, result: aggregation.Result, method: str, scale: list[str] | None
-) -> Study:
+) -> ReportSource:
     used = {answer.label for answer in facts.answers}
     lists = {frozenset(choices) for choices in facts.choices.values()}
     shared = len(lists) <= 1 and len(used) <= aggregation.MOST_SHARED_CHOICES
-    return Study(
+    return ReportSource(
         # Not the files' names, which are often those of the annotators.
         title="Annotation study",
         answers=facts.answers,

@@ -27,9 +27,7 @@ def backup(file: Path, folder: Path) -> None:
         missing = backups.back_up(instance, file)
     say(f"Wrote {file}. It holds everyone’s links and answers, so keep it private.")
     if missing:
-        say(
-            f"Media files were missing ({missing:,}). Keep your earlier backups, which may hold them."
-        )
+        say(f"Media files were missing ({missing:,}). Keep earlier backups: they may hold them.")
 
 
 @click.command()

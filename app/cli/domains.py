@@ -11,9 +11,9 @@ from crowdsift.algorithms.domains.subjects import (
     GlossaryEntry,
     Subject,
     format_subjects,
-    name_key,
     parse_subjects,
 )
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.cli.common import TABLE, progress_bar, say
 from crowdsift.app.cli.output import emit, output_options, would_overwrite
 from crowdsift.app.errors import UserError

@@ -1,5 +1,4 @@
 import secrets
-import unicodedata
 from typing import Any
 
 from sqlmodel import Field, SQLModel
@@ -27,8 +26,3 @@ def belongs_to(table: str, **options: Any) -> Any:
 
 def new_token() -> str:
     return secrets.token_urlsafe(16)
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name share, whatever their case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -15,7 +15,7 @@ from crowdsift.algorithms.agreement import (
 )
 from crowdsift.algorithms.arrays import Name
 from crowdsift.algorithms.references import agreement_with_others
-from crowdsift.app.report.study import Study
+from crowdsift.app.report.source import ReportSource
 
 CONFIDENCE_BANDS = {
     "Below 0.6": 0,
@@ -34,7 +34,7 @@ class Audit(NamedTuple):
 
 
 @dataclass
-class Annotator:
+class WorkerRow:
     pseudonym: str
     answers: int
     gold: int = 0
@@ -55,39 +55,43 @@ class Figures:
     audit: Audit | None
     overall: Agreement
     domains: list[tuple[str, Agreement]]
-    annotators: list[Annotator]
+    workers: list[WorkerRow]
 
 
-def figures_of(study: Study) -> Figures:
-    workload = Counter(worker for _, worker, _ in study.answers)
+def figures_of(source: ReportSource) -> Figures:
+    workload = Counter(worker for _, worker, _ in source.answers)
     # Numbered by workload and not by name, so that the alphabet gives nobody away.
     pseudonym = {
         worker: f"A{place}" for place, (worker, _) in enumerate(workload.most_common(), start=1)
     }
-    answers = [(task, pseudonym[worker], label) for task, worker, label in study.answers]
+    answers = [(task, pseudonym[worker], label) for task, worker, label in source.answers]
     overlap = Counter(task for task, _, _ in answers)
     sizes = list(overlap.values()) or [0]
     inferred = [
-        confidence for task, confidence in study.result.confidence.items() if task not in study.gold
+        confidence
+        for task, confidence in source.result.confidence.items()
+        if task not in source.gold
     ]
     bands, _ = np.histogram(inferred, [*CONFIDENCE_BANDS.values(), np.inf])
-    overall = agreement(answers, study.order)
-    domains = agreement_by_domain(answers, study.domain_of, study.order) if study.domain_of else {}
+    overall = agreement(answers, source.order)
+    domains = (
+        agreement_by_domain(answers, source.domain_of, source.order) if source.domain_of else {}
+    )
     return Figures(
         tasks=len(overlap),
         answers=len(answers),
-        gold=sum(task in study.gold for task in overlap),
+        gold=sum(task in source.gold for task in overlap),
         overlap=(min(sizes), fmean(sizes), max(sizes)),
-        labels=_label_counts(study, overlap),
+        labels=_label_counts(source, overlap),
         confidence=list(zip(CONFIDENCE_BANDS, bands.tolist(), strict=True)),
         estimated_accuracy=fmean(inferred) if inferred else None,
-        audit=_audit(*study.audit) if study.audit else None,
+        audit=_audit(*source.audit) if source.audit else None,
         overall=overall,
         domains=sorted(
             ((str(name), within) for name, within in domains.items()),
             key=lambda domain: (-domain[1].tasks, domain[0]),
         ),
-        annotators=_annotators(study, answers),
+        workers=_workers(source, answers),
     )
 
 
@@ -95,21 +99,21 @@ def _audit(right: int, total: int) -> Audit | None:
     return Audit(right, total, *wilson_interval(right, total)) if total else None
 
 
-def _label_counts(study: Study, answered: Counter[Name]) -> list[tuple[str, int]]:
-    counts = Counter(label for task, label in study.result.labels.items() if task in answered)
-    order = dict.fromkeys([*(study.order or ()), *(label for label, _ in counts.most_common())])
+def _label_counts(source: ReportSource, answered: Counter[Name]) -> list[tuple[str, int]]:
+    counts = Counter(label for task, label in source.result.labels.items() if task in answered)
+    order = dict.fromkeys([*(source.order or ()), *(label for label, _ in counts.most_common())])
     return [(str(label), counts[label]) for label in order]
 
 
-def _annotators(study: Study, answers: list[tuple[Name, str, Name]]) -> list[Annotator]:
+def _workers(source: ReportSource, answers: list[tuple[Name, str, Name]]) -> list[WorkerRow]:
     workload = Counter(worker for _, worker, _ in answers)
-    rows = {worker: Annotator(worker, count) for worker, count in workload.most_common()}
+    rows = {worker: WorkerRow(worker, count) for worker, count in workload.most_common()}
     # A plain vote, which a reader can reproduce from the answers alone.
     for name, counts in agreement_with_others(answers).items():
         rows[str(name)].compared, rows[str(name)].agreeing = counts
     for task, worker, label in answers:
         row = rows[worker]
-        if task in study.gold:
+        if task in source.gold:
             row.gold += 1
-            row.gold_right += label == study.gold[task]
+            row.gold_right += label == source.gold[task]
     return list(rows.values())

@@ -8,12 +8,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from crowdsift.app.files.problems import counted
 from crowdsift.app.report import wording
 from crowdsift.app.report.figures import figures_of
-from crowdsift.app.report.study import Study
+from crowdsift.app.report.source import ReportSource
 
 NOT_AVAILABLE = "not available"
 
 
-def render_report(study: Study) -> str:
+def render_report(source: ReportSource) -> str:
     """One HTML file that runs no script, fetches nothing and names no worker."""
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parents[2] / "templates"),
@@ -28,12 +28,12 @@ def render_report(study: Study) -> str:
         percent=lambda share: NOT_AVAILABLE if share is None else f"{share:.1%}",
         coefficient=lambda value: NOT_AVAILABLE if value is None else f"{value:z.3f}",
     )
-    figures = figures_of(study)
+    figures = figures_of(source)
     return pages.get_template("report.html").render(
-        study=study,
+        source=source,
         figures=figures,
-        method=wording.method_phrase(study.method),
-        paragraph=wording.paragraph(study, figures),
-        sources=wording.sources(study, figures),
+        method=wording.method_phrase(source.method),
+        paragraph=wording.paragraph(source, figures),
+        sources=wording.sources(source, figures),
         version=version("crowdsift"),
     )

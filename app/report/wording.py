@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted
 from crowdsift.app.report.figures import Figures
-from crowdsift.app.report.study import Study
+from crowdsift.app.report.source import ReportSource
 
 # By the form in which the text cites them.
 SOURCES = {
@@ -46,39 +46,39 @@ def method_phrase(method: str) -> str:
     return METHOD_PHRASES[method]
 
 
-def sources(study: Study, figures: Figures) -> list[str]:
+def sources(source: ReportSource, figures: Figures) -> list[str]:
     """The works that this report cites, in alphabetical order."""
     cited = {"Cohen, 1960", "Fleiss, 1971", "Krippendorff, 2004"}
     if figures.audit:
         cited.add("Wilson, 1927")
-    method = method_phrase(study.method)
+    method = method_phrase(source.method)
     return [source for short, source in SOURCES.items() if short in cited or short in method]
 
 
-def paragraph(study: Study, figures: Figures) -> str:
+def paragraph(source: ReportSource, figures: Figures) -> str:
     if not figures.answers:
         return "No answers have been collected."
-    return " ".join([*_procedure(study, figures), *_findings(study, figures)])
+    return " ".join([*_procedure(source, figures), *_findings(source, figures)])
 
 
-def _procedure(study: Study, figures: Figures) -> Iterator[str]:
+def _procedure(source: ReportSource, figures: Figures) -> Iterator[str]:
     yield (
         f"We collected {counted(figures.answers, 'answer')} to {counted(figures.tasks, 'task')} "
-        f"from {counted(len(figures.annotators), 'annotator')} "
+        f"from {counted(len(figures.workers), 'annotator')} "
         f"({figures.overlap[1]:.1f} per task on average)."
     )
-    yield from study.collection
-    yield from study.screening
-    if study.excluded:
-        yield f"We excluded the answers of {counted(study.excluded, 'further annotator')}."
-    yield f"Labels were inferred in crowdsift by {method_phrase(study.method)}."
+    yield from source.collection
+    yield from source.screening
+    if source.excluded:
+        yield f"We excluded the answers of {counted(source.excluded, 'further annotator')}."
+    yield f"Labels were inferred in crowdsift by {method_phrase(source.method)}."
     if figures.gold:
         yield f"The answer was known for {counted(figures.gold, 'task')}."
-    if study.adjudicated:
-        yield f"We decided {counted(study.adjudicated, 'label')} ourselves on review."
+    if source.adjudicated:
+        yield f"We decided {counted(source.adjudicated, 'label')} ourselves on review."
 
 
-def _findings(study: Study, figures: Figures) -> Iterator[str]:
+def _findings(source: ReportSource, figures: Figures) -> Iterator[str]:
     overall = figures.overall
     if overall.alpha is not None:
         ordinal = overall.ordinal_alpha
@@ -88,7 +88,7 @@ def _findings(study: Study, figures: Figures) -> Iterator[str]:
             f"alpha (Krippendorff, 2004) was {overall.alpha:.2f}{scale}."
         )
     if figures.estimated_accuracy is not None:
-        checked = study.result.calibrated_on
+        checked = source.result.calibrated_on
         basis = (
             f"calibrated on {counted(checked, 'task')} with known answers"
             if checked

@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import func, update
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, CampaignState, Lease, Membership
-from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.models.base import new_token
 from crowdsift.app.services.domains import domain_named
 from crowdsift.app.services.names import checked_name, checked_text
 

@@ -3,10 +3,10 @@
 from sqlalchemy import delete, exists
 from sqlmodel import col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Membership, Record, Task, Worker
-from crowdsift.app.models.base import name_key
 from crowdsift.app.services import campaigns
 
 # Small enough that annotators in other campaigns never wait long for the write lock.

@@ -3,8 +3,8 @@
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.models import Campaign, Detection, Domain, Task
-from crowdsift.app.models.base import name_key
 
 
 def domain_named(session: Session, name: str) -> Domain:

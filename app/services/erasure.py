@@ -3,10 +3,10 @@
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Membership, Worker
-from crowdsift.app.models.base import name_key
 from crowdsift.app.services.members import load_member
 
 

@@ -13,10 +13,11 @@ from crowdsift.app.files.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Membership, Revision, Task
 from crowdsift.app.priority import giving_way
-from crowdsift.app.services import annotators, identities, labels
+from crowdsift.app.services import identities, labels
 from crowdsift.app.services.choices import choice_texts, choices_by_task
 from crowdsift.app.services.domains import domain_names
 from crowdsift.app.services.recruiting import pay
+from crowdsift.app.services.roster import roster_of
 
 # A platform knows when each of its people worked, so a time can undo a pseudonym.
 TIME_COLUMNS = {"time", "joined", "finished"}
@@ -91,12 +92,12 @@ def answer_table(instance: Instance, campaign: Campaign) -> Export:
 
 def worker_table(instance: Instance, campaign: Campaign) -> Export:
     labels.settle(instance, campaign)
-    roster = annotators.roster(instance, campaign)
+    roster = roster_of(instance, campaign)
     columns = ["worker", "answers", "quality", "gold_right", "gold_answered", "median_seconds"]
     columns += ["skipped", "joined", "phase", "excluded"]
     columns += [f"quality: {name}" for name in roster.domains.values()]
     rows: list[list[Cell]] = []
-    for person in roster.annotators:
+    for person in roster.workers:
         by_domain = person.quality.by_domain if person.quality else {}
         rows.append(
             [

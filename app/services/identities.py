@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.models import Membership, Source, Worker
-from crowdsift.app.models.base import name_key
 from crowdsift.app.services.names import checked_name
 
 _PROLIFIC_ID = re.compile("[0-9a-f]{24}")

@@ -5,10 +5,11 @@ import hashlib
 from sqlmodel import Session, col, select
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Owner
-from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.models.base import new_token
 from crowdsift.app.services.names import checked_name
 
 FIRST_OWNER = "owner"

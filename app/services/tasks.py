@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, func, update
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import (
@@ -19,7 +20,6 @@ from crowdsift.app.models import (
     Task,
     Worker,
 )
-from crowdsift.app.models.base import name_key
 from crowdsift.app.services import campaigns, choices, gold, labels
 from crowdsift.app.services.cards import Card, card_for, load_task
 from crowdsift.app.services.domains import give_domain

@@ -4,8 +4,9 @@ from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
-from crowdsift.app.services import annotators, erasure, members
+from crowdsift.app.services import erasure, members
 from crowdsift.app.services.review import conduct
+from crowdsift.app.services.roster import roster_of
 from crowdsift.app.services.training import imported_history
 from crowdsift.app.views.common import campaign, campaign_pages, from_htmx, go_to, instance
 from crowdsift.app.views.filters import counted
@@ -16,9 +17,7 @@ pages = campaign_pages("annotators", __name__)
 @pages.get("/annotators")
 def everyone() -> ResponseReturnValue:
     if from_htmx():
-        return render_template(
-            "owner/roster.html", roster=annotators.roster(instance(), campaign())
-        )
+        return render_template("owner/roster.html", roster=roster_of(instance(), campaign()))
     return _page()
 
 
@@ -32,7 +31,7 @@ def invite() -> ResponseReturnValue:
 
 @pages.get("/annotators/links")
 def links() -> ResponseReturnValue:
-    return render_template("owner/links.html", roster=annotators.roster(instance(), campaign()))
+    return render_template("owner/links.html", roster=roster_of(instance(), campaign()))
 
 
 @pages.post("/annotators/history")
@@ -50,7 +49,7 @@ def import_history() -> ResponseReturnValue:
 
 @pages.get("/annotators/<id:worker_id>")
 def one(worker_id: int) -> ResponseReturnValue:
-    roster = annotators.roster(instance(), campaign())
+    roster = roster_of(instance(), campaign())
     person = roster.only(worker_id)
     return render_template(
         "owner/annotator.html",
@@ -89,7 +88,7 @@ def erase(worker_id: int) -> ResponseReturnValue:
 def _page(problem: str | None = None) -> str:
     return render_template(
         "owner/annotators.html",
-        roster=annotators.roster(instance(), campaign()),
+        roster=roster_of(instance(), campaign()),
         known=members.known_elsewhere(instance(), campaign().id),
         problem=problem,
     )

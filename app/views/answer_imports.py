@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.models import JobState
-from crowdsift.app.services import background, campaigns, uploads
+from crowdsift.app.services import background, campaigns, held_answers, uploads
 from crowdsift.app.services.background import Outcome, Progress
 from crowdsift.app.services.importing import answer_preview, answers
 from crowdsift.app.services.importing.answer_files import AnswerColumns, uploaded_files
@@ -26,7 +26,7 @@ def upload() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("owner/answer_upload.html")
     try:
-        upload_id = uploads.hold(instance(), uploaded_files(sent_files()))
+        upload_id = held_answers.hold(instance(), uploaded_files(sent_files()))
     except UserError as error:
         return render_template("owner/answer_upload.html", problem=str(error)), 400
     return go_to(".check", upload_id=upload_id, into=g.campaign_id)
@@ -36,7 +36,7 @@ def upload() -> ResponseReturnValue:
 def check(upload_id: str) -> ResponseReturnValue:
     form = request.form
     reading = AnswerReading(
-        uploads.held(instance(), upload_id),
+        held_answers.held(instance(), upload_id),
         request.args.get("sheet"),
         AnswerColumns(*(form.get(role) or None for role in ("task", "worker", "label"))),
         form.getlist("text"),
@@ -87,7 +87,7 @@ def _importer(upload_id: str, name: str, reading: AnswerReading) -> background.W
                 lab, name, read, progress, choices=choices, text=text
             )
             outcome = Outcome(made.id, str(changes))
-        uploads.release(lab, upload_id)
+        held_answers.release(lab, upload_id)
         return outcome
 
     return work

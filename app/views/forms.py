@@ -7,7 +7,7 @@ from wtforms import BooleanField, FloatField, IntegerField, RadioField, SelectCh
 from wtforms.validators import InputRequired, NumberRange, Optional
 from wtforms.widgets import NumberInput
 
-from crowdsift.algorithms.aggregation import METHODS
+from crowdsift.algorithms.truth.methods import METHODS
 from crowdsift.app.limits import MAX_ANSWERS_PER_TASK
 from crowdsift.app.models import Campaign, ScreeningMode
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE

@@ -9,7 +9,7 @@ from werkzeug import Response
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.task_columns import TaskColumns
 from crowdsift.app.models import JobState
-from crowdsift.app.services import background, campaigns, uploads
+from crowdsift.app.services import background, campaigns, held_answers, uploads
 from crowdsift.app.services.background import Outcome, Progress
 from crowdsift.app.services.importing import answer_files, from_file
 from crowdsift.app.services.importing.from_file import Reading
@@ -73,7 +73,7 @@ def _to_answers(upload_id: str) -> Response | None:
         return None
     uploads.discard(folder)
     flash("The upload holds people’s answers, so it is read as answers.")
-    held = uploads.hold(instance(), files)
+    held = held_answers.hold(instance(), files)
     return go_to("answer_imports.check", upload_id=held, into=g.campaign_id, sheet=sheet)
 
 

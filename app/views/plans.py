@@ -21,7 +21,7 @@ from crowdsift.app.views.common import (
 from crowdsift.app.views.filters import counted
 from crowdsift.app.views.imports import sent_files
 from crowdsift.app.views.plan_form import USUAL, PlanForm
-from crowdsift.simulator.planning.plan import Option
+from crowdsift.simulator.planning.options import Option
 
 pages = Blueprint("plans", __name__, url_prefix="/plans")
 

@@ -8,6 +8,7 @@ from crowdsift.simulator.planning.request import PlanRequest
 
 LIKELY = 0.7
 SMALL_GAIN = 0.005  # of accuracy: less than a plan can tell apart
+TOO_WIDE_TO_BUDGET_ON = 0.2
 LONG_HOURS = 40
 
 
@@ -36,6 +37,11 @@ def warnings_for(request: PlanRequest, chosen: Option | None) -> list[str]:
     if request.tasks < SMALL_CAMPAIGN:
         found.append(
             "With so few tasks, luck matters more than the differences between nearby options."
+        )
+    elif chosen and chosen.high - chosen.low > TOO_WIDE_TO_BUDGET_ON:
+        found.append(
+            "Too little is known about this crowd to budget on: accuracy could be anywhere from "
+            f"{chosen.low:.0%} to {chosen.high:.0%}. A larger pilot, with gold, would narrow that."
         )
     if chosen and chosen.gold_needed > request.tasks / 2:
         found.append(

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 
 from crowdsift.algorithms.aggregation import METHODS, Result
 from crowdsift.app.cli import main
-from crowdsift.app.report import Study, render_report
+from crowdsift.app.report import ReportSource, render_report
 
 GIVEN = {"Ottoline": "xyxy", "Quentin": "xyy", "Zebedee": "xx"}
-STUDY = Study(
+STUDY = ReportSource(
     title="Moths",
     answers=[(task, who, label) for who, own in GIVEN.items() for task, label in enumerate(own)],
     result=Result(

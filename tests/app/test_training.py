@@ -43,6 +43,7 @@ def test_feedback_follows_each_batch_and_freezes_its_answers(lab):
     assert f"Halve {first.split()[1]}." in annotator.reload().text
     assert annotator.post(*too_late).status == 400
     assert len(annotator.follow("Back to your tasks").practise()) == 2
+    assert "These are the real tasks" in annotator.text
     assert annotator.answer_all() == ["Is 9 even?"]
 
 
@@ -196,3 +197,13 @@ def test_rounds_can_be_closed_after_removing_nearly_everyone(contest, removed):
         overrule(campaign, name, "Remove")
     closed = campaign.page("/training").press("Close the round now")
     assert f"The rounds are over: {4 - removed} at work" in closed.text
+
+
+def test_someone_cut_has_the_quality_that_the_cut_rested_on(lab, contest):
+    campaign, people = contest
+    for name, choose in (("best", truth), ("good", truth), ("poor", wrong)):
+        people[name].reload().practise(choose)
+    lab.wait(121)
+    row = campaign.page("/training").page.find("a", string="poor").find_parent("tr")
+    (poor,) = (person for person in campaign.export("annotators") if person["worker"] == "poor")
+    assert (poor["phase"], f"{float(poor['quality']):.0%}") == ("cut", row.strong.text)

@@ -9,11 +9,11 @@ from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.domains.subjects import GlossaryEntry, Subject, parse_subjects
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.files.problems import listed
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Detection, Domain, DomainSetup, Job, JobState, Task
-from crowdsift.app.models.base import name_key
 from crowdsift.app.processes import in_other_process
 from crowdsift.app.services import background, campaigns, gold
 from crowdsift.app.services.background import Outcome, Progress

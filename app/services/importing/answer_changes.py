@@ -6,6 +6,7 @@ from functools import cache
 
 from sqlmodel import Session, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import FileAnswers, Timing
 from crowdsift.app.files.answers.privacy import without_address
@@ -14,7 +15,6 @@ from crowdsift.app.files.problems import counted, listed, quoted
 from crowdsift.app.files.sources import natural_order
 from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.models import Answer, Campaign, Gold, Task
-from crowdsift.app.models.base import name_key
 from crowdsift.app.priority import giving_way
 from crowdsift.app.services import identities
 from crowdsift.app.services.choices import choices_by_task

@@ -14,7 +14,7 @@ from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
 from crowdsift.app.files.problems import check_size
 from crowdsift.app.files.tables import TABLE_SUFFIXES, Table
 from crowdsift.app.limits import MAX_TABLE_BYTES
-from crowdsift.app.services.uploads import Files
+from crowdsift.app.services.held_answers import Files
 
 
 @dataclass(frozen=True)

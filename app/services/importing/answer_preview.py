@@ -9,10 +9,10 @@ from crowdsift.app.files.choices import split_choices
 from crowdsift.app.files.workbooks import SeveralSheets
 from crowdsift.app.instance import Instance
 from crowdsift.app.services import campaigns
+from crowdsift.app.services.held_answers import Files
 from crowdsift.app.services.importing.answer_changes import AnswerChanges, compare_answers
 from crowdsift.app.services.importing.answer_files import AnswerColumns, tables_in
 from crowdsift.app.services.importing.export_tasks import ExportTasks
-from crowdsift.app.services.uploads import Files
 
 
 @dataclass(frozen=True)

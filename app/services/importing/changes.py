@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Row
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.task_columns import TaskColumns
@@ -18,7 +19,6 @@ from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
 from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task
-from crowdsift.app.models.base import name_key
 from crowdsift.app.priority import giving_way
 from crowdsift.app.services.choices import choice_texts
 from crowdsift.app.services.domains import domain_names

@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Choice, Gold, Task
-from crowdsift.app.models.base import name_key
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.services import campaigns, cleanup, gold
 from crowdsift.app.services.background import Progress

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Choice, Gold, Task
-from crowdsift.app.models.base import name_key, new_token
+from crowdsift.app.models.base import new_token
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services import campaigns
 from crowdsift.app.services.domains import domain_named

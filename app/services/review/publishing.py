@@ -10,7 +10,7 @@ from crowdsift.algorithms.result import Result
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.model import counted_answers
 from crowdsift.app.models import Campaign, Membership, Phase, ScreeningMode, Worker
-from crowdsift.app.report import Study, render_report
+from crowdsift.app.report import ReportSource, render_report
 from crowdsift.app.services import labels
 from crowdsift.app.services.campaigns import count_answers
 from crowdsift.app.services.review import audit
@@ -61,7 +61,7 @@ def report(instance: Instance, campaign: Campaign) -> str:
         {task: label.answers for task, label in known.items()},
         accuracy.calibrated_on,
     )
-    study = Study(
+    source = ReportSource(
         title=campaign.name,
         answers=[answer for answer in sheet.answers if answer[0] in known],
         result=result,
@@ -76,7 +76,7 @@ def report(instance: Instance, campaign: Campaign) -> str:
         adjudicated=accuracy.adjudicated,
         excluded=sum(member.excluded for member in members),
     )
-    return render_report(study)
+    return render_report(source)
 
 
 def _collection(campaign: Campaign) -> list[str]:

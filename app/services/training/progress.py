@@ -105,13 +105,13 @@ def progress_of(instance: Instance, campaign: Campaign) -> TrainingProgress:
         trainees.sort(key=_best_first)
         names = domain_names(session)
         phases = Counter(trainee.phase for trainee in trainees)
-        longest = max((len(trainee.scores) for trainee in trainees), default=0)
+        longest = max(map(len, marks.values()), default=0)
         return TrainingProgress(
             trainees,
             rounds,
             phases,
             _funnel(trainees, rounds),
-            [f"{at * step + 1}–{(at + 1) * step}" for at in range(longest)],
+            [f"{at + 1}–{min(at + step, longest)}" for at in range(0, longest, step)],
             _curves(trainees),
             {names[domain]: value for domain, value in correlations.items()},
             _hardest(session, marks),

@@ -38,6 +38,7 @@ class Screen(StrEnum):
     FAREWELL = auto()
 
 
+TRAINED = "Your training is over. These are the real tasks."
 LAST_SCREENS = (Screen.FINISHED, Screen.CLOSED, Screen.CUT, Screen.SUSPENDED, Screen.REMOVED)
 
 
@@ -145,7 +146,9 @@ def _work_step(desk: Desk, step: Step, participation: Participation | None) -> S
         if participation:
             remaining = min(remaining, participation.left)
         card = card_for(desk.session, lease.task_id)
-        return replace(step, remaining=remaining, card=card, lease_id=lease.id)
+        just_trained = 0 < step.latest_answer_id == desk.membership.revealed_through
+        notice = step.notice or (TRAINED if just_trained else None)
+        return replace(step, remaining=remaining, card=card, lease_id=lease.id, notice=notice)
     # A paid participant is not kept waiting, unpaid, for a task that someone else may drop.
     blocked = not participation and engine.blocked_by_leases(desk.worker.id)
     if blocked or desk.model.revision < desk.campaign.revision:

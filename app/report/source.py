@@ -9,7 +9,7 @@ from crowdsift.algorithms.result import Result
 
 
 @dataclass(frozen=True)
-class Study:
+class ReportSource:
     """The title and sentences are printed as given, so they must name no worker."""
 
     title: str

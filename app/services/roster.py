@@ -9,7 +9,17 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.live import WorkerQuality
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, AnswerPhase, Campaign, Gold, Membership, Skip, Worker
+from crowdsift.app.models import (
+    Answer,
+    AnswerPhase,
+    Campaign,
+    Decision,
+    Gold,
+    Membership,
+    Phase,
+    Skip,
+    Worker,
+)
 from crowdsift.app.services import labels
 from crowdsift.app.services.domains import domains_of
 
@@ -36,17 +46,17 @@ class WorkerSummary:
 
 @dataclass(frozen=True)
 class Roster:
-    annotators: list[WorkerSummary]
+    workers: list[WorkerSummary]
     domains: dict[int, str]
 
     def only(self, worker_id: int) -> WorkerSummary:
-        for summary in self.annotators:
+        for summary in self.workers:
             if summary.worker.id == worker_id:
                 return summary
         raise NotFound("This campaign has no such annotator.")
 
 
-def roster(instance: Instance, campaign: Campaign) -> Roster:
+def roster_of(instance: Instance, campaign: Campaign) -> Roster:
     with labels.model_of(instance, campaign) as model:
         qualities = model.engine.qualities()
     members = (
@@ -55,6 +65,7 @@ def roster(instance: Instance, campaign: Campaign) -> Roster:
     with instance.db.read() as session:
         answers, skips = (_count_by_worker(session, campaign, table) for table in (Answer, Skip))
         scores = _gold_scores(session, campaign)
+        qualities |= _when_cut(session, campaign)
         summaries = [
             WorkerSummary(
                 worker,
@@ -68,6 +79,18 @@ def roster(instance: Instance, campaign: Campaign) -> Roster:
             for worker, membership in session.exec(members.order_by(col(Membership.id))).all()
         ]
         return Roster(summaries, domains_of(session, campaign))
+
+
+def _when_cut(session: Session, campaign: Campaign) -> dict[int, WorkerQuality]:
+    """The engine would pull those who were screened out toward those who were kept."""
+    cut = select(Membership.worker_id).where(
+        Membership.campaign_id == campaign.id, Membership.phase == Phase.CUT
+    )
+    decided = select(Decision.worker_id, Decision.expected).where(
+        Decision.campaign_id == campaign.id, col(Decision.worker_id).in_(cut)
+    )
+    rows = session.exec(decided.order_by(col(Decision.id)))
+    return {worker: WorkerQuality(expected, {}) for worker, expected in rows if expected}
 
 
 def _count_by_worker(
