@@ -20,8 +20,11 @@ def recommend(request: PlanRequest, options: Sequence[Option]) -> tuple[int | No
     return None if chosen is None else options.index(chosen), sentence
 
 
-def warnings_for(request: PlanRequest, chosen: Option | None) -> list[str]:
+def warnings_for(
+    request: PlanRequest, chosen: Option | None, options: Sequence[Option] = ()
+) -> list[str]:
     terms, found = request.terms, []
+    named = chosen or max(options, key=lambda option: option.accuracy, default=None)
     if terms.minimum_hourly is not None and request.hourly_pay < terms.minimum_hourly:
         found.append(
             f"${request.hourly_pay:,.2f} an hour is below the minimum pay for {terms.name}, "
@@ -38,10 +41,10 @@ def warnings_for(request: PlanRequest, chosen: Option | None) -> list[str]:
         found.append(
             "With so few tasks, luck matters more than the differences between nearby options."
         )
-    elif chosen and chosen.high - chosen.low > TOO_WIDE_TO_BUDGET_ON:
+    elif named and named.high - named.low > TOO_WIDE_TO_BUDGET_ON:
         found.append(
             "Too little is known about this crowd to budget on: accuracy could be anywhere from "
-            f"{chosen.low:.0%} to {chosen.high:.0%}. A larger pilot, with gold, would narrow that."
+            f"{named.low:.0%} to {named.high:.0%}. A larger pilot, with gold, would narrow that."
         )
     if chosen and chosen.gold_needed > request.tasks / 2:
         found.append(

@@ -77,7 +77,7 @@ def make_plan(
     options.sort(key=lambda option: (FAMILIES.index(option.family), option.cost, option.hours))
     recommended, sentence = recommend(request, options)
     chosen = None if recommended is None else options[recommended]
-    return Plan(request, options, recommended, sentence, warnings_for(request, chosen))
+    return Plan(request, options, recommended, sentence, warnings_for(request, chosen, options))
 
 
 def _options(

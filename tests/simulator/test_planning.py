@@ -184,3 +184,10 @@ def test_low_pay_is_warned_of():
 def test_bad_requests_are_refused_in_plain_words(settings, words):
     with pytest.raises(ValueError, match=words):
         PlanRequest(**{"tasks": 100} | settings)
+
+
+@pytest.mark.parametrize(("low", "warned"), [(0.5, True), (0.85, False)])
+def test_a_forecast_too_vague_to_budget_on_says_so(low, warned):
+    best = replace(option("best", 0.88, 100), low=low, high=0.95)
+    warnings = warnings_for(PlanRequest(5000), None, [option("cheap", 0.7, 10), best])
+    assert any("from 50% to 95%" in warning for warning in warnings) == bool(warnings) == warned
