@@ -1,4 +1,4 @@
-"""SQL for what runs with every answer, where building a query costs ten times running it."""
+"""SQL for what runs with every answer, where building a query costs more than running it."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 _changed = threading.Condition()
 # These are global because the interpreter is.
 _urgent: set[int] = set()
-_long: list[None] = []
+_long_jobs = 0
 
 
 @contextmanager
@@ -40,15 +40,16 @@ def urgent() -> Iterator[None]:
 @contextmanager
 def long_work() -> Iterator[None]:
     """Shortens every thread's turns, for loops that cannot give way. It slows all a little."""
+    global _long_jobs
     with _changed:
-        _long.append(None)
+        _long_jobs += 1
         sys.setswitchinterval(SHORT_TURN_SECONDS)
     try:
         yield
     finally:
         with _changed:
-            _long.pop()
-            sys.setswitchinterval(SHORT_TURN_SECONDS if _long else USUAL_TURN_SECONDS)
+            _long_jobs -= 1
+            sys.setswitchinterval(SHORT_TURN_SECONDS if _long_jobs else USUAL_TURN_SECONDS)
 
 
 def giving_way(items: Iterable[Item]) -> Iterator[Item]:

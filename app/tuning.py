@@ -1,4 +1,4 @@
-"""Settings of the server's own process. benchmarks/load.py shows what each is worth."""
+"""Settings of the server's own process, for speed and memory under load."""
 
 import ctypes
 import gc

@@ -104,7 +104,7 @@ def aggregate(
     if not result.calibrated_on:
         say(OWN_ESTIMATE)
     if report:
-        write_file(report, render_report(_study(facts, result, method, scale)).encode())
+        write_file(report, render_report(_report_source(facts, result, method, scale)).encode())
     rows = (
         (str(key), str(inferred), round(result.confidence[key], 4), result.answers[key])
         for key, inferred in result.labels.items()
@@ -121,7 +121,7 @@ def _scale(order: str, facts: TaskFacts) -> list[str]:
     return list(dict.fromkeys(scale))
 
 
-def _study(
+def _report_source(
     facts: TaskFacts, result: aggregation.Result, method: str, scale: list[str] | None
 ) -> ReportSource:
     used = {answer.label for answer in facts.answers}

@@ -5,13 +5,15 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
+from crowdsift.app.files.problems import counted
+
 APP = Path(__file__).parents[1]
 SCRIPTS = ("vendor/chart.min.js", "charts.js")
 
 
 def chart_file(title: str, result: dict[str, Any]) -> bytes:
     # Imported here to spare the other commands the time to load Flask.
-    from crowdsift.app.views.filters import counted, number, percent
+    from crowdsift.app.views.filters import number, percent
 
     pages = Environment(loader=FileSystemLoader(APP.parent / "templates"), autoescape=True)
     # Jinja checks the filters of every macro in parts/charts.html, used here or not.

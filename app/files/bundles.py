@@ -83,11 +83,11 @@ def folder_files(folder: Path, opened: ExitStack) -> Iterator[BundledFile]:
 def zip_files(path: Path, opened: ExitStack, data: bytes | None = None) -> Iterator[BundledFile]:
     """With `data`, the zip is in memory and the path only names it."""
     try:
-        archive = opened.enter_context(zipfile.ZipFile(io.BytesIO(data) if data else path))
+        archive = opened.enter_context(zipfile.ZipFile(path if data is None else io.BytesIO(data)))
     except _DAMAGE:
         raise UserError(f"{path.name} is damaged or is not a zip. Make the zip again.") from None
     plausible = max(
-        MAX_TABLE_BYTES, MOST_COMPRESSION * (len(data) if data else path.stat().st_size)
+        MAX_TABLE_BYTES, MOST_COMPRESSION * (path.stat().st_size if data is None else len(data))
     )
     unpacked = sum(entry.file_size for entry in archive.infolist())
     check_size(f"Unpacked, {path.name}", unpacked, min(plausible, 2 * MAX_UPLOAD_BYTES))

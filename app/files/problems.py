@@ -30,8 +30,8 @@ def listed(values: Sequence[str]) -> str:
     return ", ".join(map(quoted, values[:SHOWN])) + rest
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def unnamed_column(file: str, columns: Sequence[str], role: str, wanted: str) -> UserError:

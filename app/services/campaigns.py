@@ -1,6 +1,7 @@
 """Finding campaigns, and changing their settings and state."""
 
 from dataclasses import asdict, dataclass
+from pathlib import PurePosixPath
 
 from sqlalchemy import func, update
 from sqlmodel import Session, col, select
@@ -72,6 +73,11 @@ def available_name(session: Session, typed: str, campaign_id: int | None = None)
     if other is not None and other.id != campaign_id:
         raise UserError(f"There is already a campaign called “{other.name}”.")
     return name
+
+
+def name_after_file(instance: Instance, file_name: str) -> str:
+    stem = PurePosixPath(file_name).stem.replace("_", " ").strip()
+    return unused_name(instance, stem or "Campaign")
 
 
 def unused_name(instance: Instance, wanted: str) -> str:

@@ -40,10 +40,6 @@ def folder_of(instance: Instance, upload_id: str) -> Path:
     return instance.uploads / upload_id
 
 
-def suggested_name(folder: Path) -> str:
-    return min(folder.iterdir()).stem.replace("_", " ").strip() or "Campaign"
-
-
 def discard(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 

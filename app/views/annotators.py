@@ -4,12 +4,12 @@ from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.problems import counted
 from crowdsift.app.services import erasure, members
 from crowdsift.app.services.review import conduct
 from crowdsift.app.services.roster import roster_of
 from crowdsift.app.services.training import imported_history
 from crowdsift.app.views.common import campaign, campaign_pages, from_htmx, go_to, instance
-from crowdsift.app.views.filters import counted
 
 pages = campaign_pages("annotators", __name__)
 

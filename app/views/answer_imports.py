@@ -1,7 +1,6 @@
 """Uploading answers from other tools, checking how they will be read, and importing them."""
 
 from io import BytesIO
-from pathlib import PurePosixPath
 
 from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
@@ -14,8 +13,8 @@ from crowdsift.app.services.background import Outcome, Progress
 from crowdsift.app.services.importing import answer_preview, answers
 from crowdsift.app.services.importing.answer_files import AnswerColumns, uploaded_files
 from crowdsift.app.services.importing.answer_preview import AnswerReading
-from crowdsift.app.views.common import from_htmx, go_to, instance
-from crowdsift.app.views.imports import load_campaign, sent_files
+from crowdsift.app.views.common import from_htmx, go_to, instance, sent_files
+from crowdsift.app.views.imports import load_campaign
 
 pages = Blueprint("answer_imports", __name__, url_prefix="/answer-uploads")
 pages.before_request(load_campaign)
@@ -44,8 +43,7 @@ def check(upload_id: str) -> ResponseReturnValue:
     )
     name, problem = form.get("name"), None
     if name is None:
-        stem = PurePosixPath(reading.files[0][0]).stem.replace("_", " ").strip()
-        name = campaigns.unused_name(instance(), stem or "Campaign")
+        name = campaigns.name_after_file(instance(), reading.files[0][0])
     if form.get("do") == "tasks":
         files = ((file_name, BytesIO(data)) for file_name, data in reading.files)
         return go_to(

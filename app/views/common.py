@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Any
+from typing import IO, Any
 
 from flask import Blueprint, current_app, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
@@ -83,9 +83,12 @@ def posted_id(field: str) -> int:
     return posted
 
 
+def sent_files(field: str = "files") -> list[tuple[str, IO[bytes]]]:
+    return [(file.filename, file.stream) for file in request.files.getlist(field) if file.filename]
+
+
 def uploaded_tables(field: str) -> list[Table]:
-    files = request.files.getlist(field)
-    return [read_table(file.read(), file.filename) for file in files if file.filename]
+    return [read_table(stream.read(), name) for name, stream in sent_files(field)]
 
 
 def renamed_choices() -> dict[int, str]:

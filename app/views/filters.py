@@ -7,6 +7,7 @@ from flask import Flask
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from crowdsift.app.files.problems import counted
 from crowdsift.app.services.addresses import is_this_machine_only
 from crowdsift.app.views.common import instance, public_url
 
@@ -35,10 +36,6 @@ def number(value: float) -> str:
 
 def money(amount: float) -> str:
     return f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"
-
-
-def counted(value: int, singular: str, plural: str | None = None) -> str:
-    return f"{value:,} {singular if value == 1 else plural or singular + 's'}"
 
 
 def percent(share: float | None) -> str:

@@ -1,7 +1,5 @@
 """Uploading tasks, checking how they will be read, and importing them."""
 
-from typing import IO
-
 from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
@@ -13,7 +11,7 @@ from crowdsift.app.services import background, campaigns, held_answers, uploads
 from crowdsift.app.services.background import Outcome, Progress
 from crowdsift.app.services.importing import answer_files, from_file
 from crowdsift.app.services.importing.from_file import Reading
-from crowdsift.app.views.common import as_id, from_htmx, go_to, instance
+from crowdsift.app.views.common import as_id, from_htmx, go_to, instance, sent_files
 
 pages = Blueprint("imports", __name__)
 
@@ -24,10 +22,6 @@ def load_campaign() -> None:
     g.campaign_id = request.args.get("into", type=as_id)
     if g.campaign_id:
         g.campaign = campaigns.get(instance(), g.campaign_id)
-
-
-def sent_files(field: str = "files") -> list[tuple[str, IO[bytes]]]:
-    return [(file.filename, file.stream) for file in request.files.getlist(field) if file.filename]
 
 
 @pages.route("/uploads", methods=["GET", "POST"])
@@ -50,7 +44,7 @@ def check(upload_id: str) -> ResponseReturnValue:
     reading = _reading(upload_id)
     name = request.form.get("name")
     if name is None:
-        name = campaigns.unused_name(instance(), uploads.suggested_name(reading.path))
+        name = campaigns.name_after_file(instance(), min(reading.path.iterdir()).name)
     problem = None
     if request.form.get("do") == "import":
         job = background.start(instance(), "import", "Importing tasks", _importer(name, reading))

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import UnclearColumns
-from crowdsift.app.files.problems import listed
+from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.services import campaigns, pilots, plans, runs
 from crowdsift.app.services.importing.answer_files import tables_in, uploaded_files
 from crowdsift.app.views.common import (
@@ -16,10 +16,9 @@ from crowdsift.app.views.common import (
     instance,
     posted_id,
     send_table,
+    sent_files,
     uploaded_tables,
 )
-from crowdsift.app.views.filters import counted
-from crowdsift.app.views.imports import sent_files
 from crowdsift.app.views.plan_form import USUAL, PlanForm
 from crowdsift.simulator.planning.options import Option
 

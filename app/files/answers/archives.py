@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import zip_files
@@ -15,17 +14,18 @@ from crowdsift.app.limits import MAX_TABLE_BYTES
 def answer_tables(data: bytes, name: str, sheet: str | None = None) -> list[Table]:
     if suffix_of(name) != ".zip":
         return [read_table(data, name, sheet)]
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "the upload.zip")
-        path.write_bytes(data)
-        return answer_tables_at(path, sheet)
+    return _zipped_tables(Path("the upload.zip"), sheet, data)
 
 
 def answer_tables_at(path: Path, sheet: str | None = None) -> list[Table]:
     if suffix_of(path.name) != ".zip":
         return [read_table_file(path, sheet)]
+    return _zipped_tables(path, sheet)
+
+
+def _zipped_tables(path: Path, sheet: str | None, data: bytes | None = None) -> list[Table]:
     with ExitStack() as opened:
-        files = [file for file in zip_files(path, opened) if file.size]
+        files = [file for file in zip_files(path, opened, data) if file.size]
         files.sort(key=lambda file: file.name)
         # Beside a table, a .txt file is a read-me; alone it is Excel's "Unicode text".
         wanted = [file for file in files if file.suffix in TABLE_SUFFIXES]

@@ -71,7 +71,11 @@ def create_campaign(
     with instance.db.read() as session:
         changes = compare_answers(session, None, read, ExportTasks(read, text), choices)
     made, _ = writing.create_campaign(
-        *(instance, name, changes.tasks, changes.shared_choices, progress),
+        instance,
+        name,
+        changes.tasks,
+        changes.shared_choices,
+        progress,
         finish=partial(_mark_gold, changes),
         while_hidden=partial(_store_in_chunks, instance, changes),
         **settings,
@@ -133,7 +137,9 @@ def _rows(
 
 
 def _mark_gold(changes: AnswerChanges, session: Session, campaign: Campaign) -> None:
-    places = _places(session, campaign) if changes.gold else {}
+    if not changes.gold:
+        return
+    places = _places(session, campaign)
     marked = set(session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id)))
     for task, choice in changes.gold.items():
         task_id, offered = places[task]

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from sqlalchemy import Row
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from crowdsift.algorithms.names import name_key
 from crowdsift.app.errors import UserError
@@ -18,9 +18,9 @@ from crowdsift.app.files.task_columns import TaskColumns
 from crowdsift.app.files.task_rows import TaskRow
 from crowdsift.app.limits import MAX_TASKS
 from crowdsift.app.media import stored_name
-from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task
+from crowdsift.app.models import Answer, Campaign, Detection, Gold, Revision, Task
 from crowdsift.app.priority import giving_way
-from crowdsift.app.services.choices import choice_texts
+from crowdsift.app.services.choices import choices_by_task
 from crowdsift.app.services.domains import domain_names
 
 BareTask = Row[Any]  # With the columns of `Task`.
@@ -79,9 +79,13 @@ def compare(
             changes.unchanged += 1
     if problems:
         raise BadRows(file_name, problems)
-    if len(stored.by_name) + len(changes.new) > MAX_TASKS:
-        raise UserError(f"A campaign can have at most {MAX_TASKS:,} tasks.")
+    check_campaign_size(len(stored.by_name) + len(changes.new))
     return changes
+
+
+def check_campaign_size(tasks: int) -> None:
+    if tasks > MAX_TASKS:
+        raise UserError(f"A campaign can have at most {MAX_TASKS:,} tasks.")
 
 
 def _fingerprints(rows: Sequence[TaskRow]) -> Iterator[str | None]:
@@ -110,7 +114,7 @@ class _Stored:
         self.by_fingerprint: dict[str | None, BareTask] = {}
         if campaign is None:
             return
-        # Bare rows take a fifth of the memory of objects.
+        # Bare rows take far less memory than objects.
         for task in giving_way(
             session.connection().execute(select(Task).where(Task.within(campaign)))
         ):
@@ -119,17 +123,14 @@ class _Stored:
         self._usual_domain = campaign.domain_id
         detected = select(Detection.task_id).where(Detection.campaign_id == campaign.id)
         self._detected = set(session.exec(detected))
-        self._texts = choice_texts(session, campaign.id)
+        self._choices = choices_by_task(session, campaign.id)
+        self._texts = {key: text for own in self._choices.values() for text, key in own.items()}
         gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
         self._gold = dict(session.exec(gold).all())
-        self._choices: dict[int | None, list[int]] = defaultdict(list)
-        choices = select(Choice.task_id, Choice.id).where(Choice.campaign_id == campaign.id)
-        for task_id, choice_id in session.exec(choices.order_by(col(Choice.position))):
-            self._choices[task_id].append(choice_id)
 
     def differences(self, task: BareTask, row: TaskRow) -> tuple[str, ...]:
         """Blank gold, explanation and domain cells leave alone what the owner may have set."""
-        own_choices = tuple(self._texts[choice] for choice in self._choices[task.id])
+        own_choices = tuple(self._choices.get(task.id, ()))
         gold = self._texts[self._gold[task.id]] if task.id in self._gold else None
         given = None if task.id in self._detected else task.domain_id
         if row.exported:
@@ -154,5 +155,5 @@ class _Stored:
         needed = {*self._session.exec(answers), *self._session.exec(earlier)}
         if task.id in self._gold and not row.gold:
             needed.add(self._gold[task.id])
-        offered = row.choices or [self._texts[choice] for choice in self._choices[None]]
+        offered = row.choices or self._choices.get(None, ())
         return next((self._texts[c] for c in sorted(needed) if self._texts[c] not in offered), None)

@@ -15,7 +15,8 @@ from crowdsift.app.files.sources import TaskSource
 from crowdsift.app.files.tables import Table
 from crowdsift.app.files.task_columns import TaskColumns, guess_columns
 from crowdsift.app.files.task_rows import TaskRow, joined_text, own_choices
-from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS
+from crowdsift.app.limits import MAX_NAME_LENGTH
+from crowdsift.app.services.importing.changes import check_campaign_size
 
 LONGEST_ID = MAX_NAME_LENGTH - len(" (500000)")
 
@@ -59,8 +60,7 @@ class ExportTasks:
 
     def new_rows(self, tasks: Sequence[str], taken: Collection[str]) -> dict[str, TaskRow]:
         """`taken` are the ids of the campaign's tasks."""
-        if len(tasks) + len(taken) > MAX_TASKS:
-            raise UserError(f"A campaign can have at most {MAX_TASKS:,} tasks.")
+        check_campaign_size(len(tasks) + len(taken))
         if empty := [task for task in tasks if self.media(task) or not self.text(task)]:
             raise UserError(self._why_not_made(empty, in_campaign=bool(taken)))
         used, rows = set(taken), {}

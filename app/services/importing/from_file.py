@@ -74,9 +74,7 @@ def create_campaign(
     instance: Instance, name: str, reading: Reading, progress: Progress, **settings: Any
 ) -> tuple[Campaign, Changes]:
     with open_source(reading.path, reading.sheet) as source:
-        columns = reading.columns or guess_columns(source)
-        choices = _choices(source, columns, reading)
-        rows = parse_tasks(source, columns, choices)
+        columns, choices, rows = _parse(instance, None, source, reading)
         made, changes = writing.create_campaign(instance, name, rows, choices, progress, **settings)
     return made, replace(changes, columns=columns)
 
@@ -85,12 +83,19 @@ def add_tasks(
     instance: Instance, campaign_id: int, reading: Reading, progress: Progress
 ) -> Changes:
     with open_source(reading.path, reading.sheet) as source:
-        columns = reading.columns or guess_columns(source)
-        choices = _existing_choices(instance, campaign_id) or _choices(source, columns, reading)
-        rows = parse_tasks(source, columns, choices, _stored_media(instance, campaign_id))
+        columns, choices, rows = _parse(instance, campaign_id, source, reading)
         file_name = source.table.name
         changes = writing.add_tasks(instance, campaign_id, rows, choices, file_name, progress)
     return replace(changes, columns=columns)
+
+
+def _parse(
+    instance: Instance, campaign_id: int | None, source: TaskSource, reading: Reading
+) -> tuple[TaskColumns, tuple[str, ...], list[TaskRow]]:
+    columns = reading.columns or guess_columns(source)
+    choices = _existing_choices(instance, campaign_id) or _choices(source, columns, reading)
+    rows = parse_tasks(source, columns, choices, _stored_media(instance, campaign_id))
+    return columns, choices, rows
 
 
 def _stored_media(instance: Instance, campaign_id: int | None) -> dict[str, str]:
