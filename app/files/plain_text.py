@@ -14,6 +14,8 @@ _HALF_EMOJI = re.compile(rb"\xed\xa0[\xbc-\xbe]|\xf0\x9f(?![\x80-\xbf]{2})")
 
 
 def text_of(data: bytes, name: str) -> str:
+    if not data:
+        raise UserError(f"{name} is empty.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
     if _DOCUMENT.match(text):

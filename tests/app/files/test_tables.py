@@ -8,6 +8,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
+from workbooks import workbook
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import problems
@@ -19,16 +20,6 @@ CELLS = [["007", "Café, “très” bon", "NA"], ["8", "1,5", "-1"]]
 CLEAN = 'id,text,gold\n007,"Café, “très” bon",NA\n8,"1,5",-1\n'
 SEMICOLONS = "id;text;gold\n007;Café, “très” bon;NA\n8;1,5;-1\n"
 RECORDS = [dict(zip(COLUMNS, cells, strict=True)) for cells in CELLS]
-
-
-def workbook(**sheets):
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for at, row in enumerate(rows):
-                sheet.write_row(at, 0, row)
-    return output.getvalue()
 
 
 def zipped(files):
@@ -120,6 +111,7 @@ def test_one_of_several_sheets_must_be_named():
     ("data", "name", "cause"),
     [
         (b"\n\n", "t.csv", "empty"),
+        (b"", "t.csv", "empty"),
         (b'id,text\n1,ok\n2,"open\n3,x\n', "t.csv", "Line 3.*quotation mark"),
         (b'{"text": "a"}\n{"text": }\n', "t.jsonl", "Line 2.*JSON"),
         (b"[[1, 2]]", "t.json", "Record 1.*object"),
