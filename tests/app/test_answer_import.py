@@ -5,6 +5,7 @@ import json
 import pytest
 from lab import parity, table
 from sqlmodel import select
+from workbooks import workbook
 
 from crowdsift.app.models import Campaign, Record, Worker
 from crowdsift.app.services.importing import writing
@@ -216,3 +217,22 @@ def test_our_labels_export_imports_again_as_tasks_with_nothing_changed(lab, form
     exported = lab.owner.client.get(f"{campaign.url}/labels.{format}").data
     shown = lab.upload({f"labels.{format}": exported}, into=campaign).text
     assert "0 new tasks, 3 already there" in shown
+
+
+@pytest.mark.parametrize(
+    ("page", "sheet", "shown"),
+    [
+        ("/uploads", "Tasks", "2 new tasks"),
+        ("/uploads", "Answers", "2 new answers"),
+        ("/answer-uploads", "Answers", "2 new answers"),
+    ],
+)
+def test_a_workbooks_sheet_is_chosen_on_the_page(lab, page, sheet, shown):
+    sheets = {
+        "Tasks": ["text,choices", "fine,a|b", "poor,a|b"],
+        "Answers": ["task,text,worker,label", "1,fine,ann,a", "2,poor,ann,b"],
+    }
+    content = workbook(**{name: [row.split(",") for row in rows] for name, rows in sheets.items()})
+    sent = (io.BytesIO(content), "study.xlsx")
+    assert "several sheets" in lab.owner.open(page).press("Upload", files=[sent]).text
+    assert shown in lab.owner.follow(sheet).text

@@ -1,6 +1,8 @@
 import pytest
 from lab import table, truth, wrong
 
+from crowdsift.app.services.review import answer_sheet, publishing
+
 
 def except_for(number):
     return lambda text: wrong(text) if text == f"Is {number} even?" else truth(text)
@@ -118,3 +120,18 @@ def test_agreement_and_report(lab, disputed):
     lone.join("cy").answer_all()
     assert "not available" in lone.page("/review/agreement").text
     assert lone.page("/report").status == 200
+
+
+def test_a_large_campaigns_page_judges_a_share_of_whole_tasks_and_says_so(lab, monkeypatch):
+    campaign = lab.campaign(table(100))
+    rows = "".join(f"t{n},{who},{'yes' if n % 2 else 'no'}\n" for n in range(100) for who in "ab")
+    lab.upload("task,worker,label\n" + rows, campaign)
+    lab.confirm()
+    assert "All 100 1.00" in campaign.page("/review/agreement").text
+    assert "sample" not in lab.owner.text
+    for module in (answer_sheet, publishing):
+        monkeypatch.setattr(module, "MOST_ANSWERS_FOR_A_PAGE", 50)
+    sampled = campaign.page("/review/agreement")
+    assert "from a sample" in sampled.text
+    assert int(sampled.page.select_one("tbody td").text) == pytest.approx(25, abs=2)
+    assert "200 answers to 100 tasks" in campaign.page("/report").text

@@ -37,6 +37,7 @@ def site(tmp_path_factory):
         *(lab.rounds.url + tab for tab in ("/training", "/domains", "/annotators")),
         *(lab.study.campaign.url + tab for tab in ("/recruiting", "/pay")),
         *(lab.plan, lab.experiment, f"/plans/compare?plan={lab.plan[7:]}&plan={lab.plan[7:]}"),
+        lab.plan.replace("plans", "jobs"),
         lab.upload(f"text,choices\n{AWKWARD},{AWKWARD}|no").url,
         lab.upload("text,choices\nfine,a|b\nbad,a").url,
     ]
@@ -75,4 +76,10 @@ def test_every_page(site, new_page, screen, tmp_path):
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_role("button", name="Create campaign")).to_be_visible()
     check("answers")
+    page = new_page(**SCREENS[screen])
+    page.goto(server.url + next(path for path in paths if path.startswith("/work/")))
+    page.get_by_text("Your personal link").click()
+    page.get_by_role("button", name="Sign out of this browser").click()
+    page.wait_for_url("**/leave")
+    check("left")
     assert not faults, "\n".join(map(str, faults))
