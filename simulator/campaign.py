@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crowdsift.algorithms.assignment.overlap import Overlap
-from crowdsift.algorithms.engine.live import Idle, LiveLabelling
+from crowdsift.algorithms.engine.live import LiveLabelling
+from crowdsift.algorithms.engine.routing import Idle
 from crowdsift.algorithms.screening.estimate import Estimate
 from crowdsift.algorithms.screening.live import LiveScreening
 from crowdsift.algorithms.screening.practice import feedback_due

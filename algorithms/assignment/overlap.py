@@ -23,13 +23,15 @@ class Overlap:
     A task closes at `most` answers, or at `confidence` once it has `fewest`.
 
     `Overlap(3, 3)` is a fixed overlap. `budget` limits the answers and leases of all tasks
-    together, gold aside. None switches a limit off.
+    together, gold aside. None switches a limit off. Under a confidence rule, a question that has
+    no confidence (an opinion, a number or a text) gets `fixed` answers, or else `fewest`.
     """
 
     fewest: int
     most: int | None
     confidence: float | None = None
     budget: int | None = None
+    fixed: int | None = None
 
     def __post_init__(self) -> None:
         if self.fewest < 1:
@@ -40,6 +42,12 @@ class Overlap:
             raise ValueError("The confidence to stop at must be above 0 and at most 1.")
         if self.budget is not None and self.budget < 0:
             raise ValueError("The budget cannot be negative.")
+        if self.fixed is not None and self.fixed < 1:
+            raise ValueError("The fixed number of answers must be 1 or more.")
+
+    @property
+    def fixed_answers(self) -> int:
+        return max(self.fixed or 0, self.fewest)
 
 
 NO_LIMITS = Overlap(1, None)
@@ -52,12 +60,17 @@ def is_confident(overlap: Overlap, answers: Ints, confidence: Floats) -> Flags:
     return (answers >= overlap.fewest) & (confidence >= overlap.confidence - 1e-9)
 
 
+def answers_to_cap(overlap: Overlap, answers: Ints) -> Floats:
+    to_cap: Floats = np.maximum(_cap(overlap) - answers, 0.0)
+    return to_cap
+
+
 def answers_wanted(overlap: Overlap, answers: Ints, confidence: Floats) -> Floats:
     """How many more answers each task is sure to need; 0 closes it.
 
     Under a confidence rule any answer past the fewest may be the last, so they go one by one.
     """
-    to_cap: Floats = np.maximum(_cap(overlap) - answers, 0.0)
+    to_cap = answers_to_cap(overlap, answers)
     if overlap.confidence is None:
         return to_cap
     wanted: Floats = np.minimum(np.maximum(overlap.fewest - answers, 1), to_cap)
@@ -65,7 +78,11 @@ def answers_wanted(overlap: Overlap, answers: Ints, confidence: Floats) -> Float
 
 
 def answers_expected(
-    overlap: Overlap, answers: Ints, confidence: Floats, wrong_choices: Ints, quality: float
+    overlap: Overlap,
+    answers: Ints,
+    confidence: Floats,
+    wrong_choices: Ints,
+    quality: Floats | float,
 ) -> Floats:
     """Roughly how many more answers each open task will take from workers of this quality."""
     to_fewest = np.maximum(overlap.fewest - answers, 0.0)

@@ -24,6 +24,11 @@ class Policy(Protocol):
         """The worth of this worker's answer to each of `tasks`, whose `load` is given."""
 
 
+def urgency(nats: Floats) -> Ints:
+    """Levels in steps of about 6% in entropy, down from a ceiling."""
+    return (16 * np.log(32 / np.minimum(np.maximum(nats, 1e-6), 32))).astype(int)
+
+
 class Even:
     """The task with the fewest answers and leases comes first."""
 
@@ -56,8 +61,7 @@ class Benefit:
         )
 
     def level(self, truth: Floats, load: Ints) -> Ints:
-        # Steps of about 6% in entropy, down from a ceiling that no task reaches.
-        return (16 * np.log(32 / np.maximum(entropy(truth), 1e-6))).astype(int)
+        return urgency(entropy(truth))
 
     def score(self, model: IncrementalModel, worker: int, tasks: Ints, load: Ints) -> Floats:
         quality, domains = model.quality(worker), self._tasks.domains

@@ -90,6 +90,18 @@ class TaskTable:
         table.is_gold = table.gold >= 0
         return table
 
+    def asking(self, width: int, gold: Ints, is_random: Flags) -> "TaskTable":
+        """A copy in which every task has the choices 0 to `width` - 1, and this gold or -1."""
+        table, choices = copy(self), tuple(range(width))
+        table.choices = [choices] * len(self)
+        table._choice_positions = [dict(zip(choices, choices, strict=True))] * len(self)
+        table._named_count = table.choice_count = np.full(len(self), width)
+        table.width, table.has_choice = width, np.ones((width, len(self)), bool)
+        table.wrong_choices = np.maximum(table.choice_count - 1, 1)
+        table.gold = gold.astype(int)
+        table.is_gold, table.is_random_gold = gold >= 0, is_random & (gold >= 0)
+        return table
+
     def with_prior(self, prior: Floats) -> "TaskTable":
         """A copy that expects these (choice, task) chances before any answer.
 

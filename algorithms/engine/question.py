@@ -23,6 +23,10 @@ FEWEST_ANSWERS_PER_REFIT = 100
 GROWTH_PER_REFIT = 0.02
 
 
+def answers_per_refit(answers: int) -> float:
+    return max(FEWEST_ANSWERS_PER_REFIT, GROWTH_PER_REFIT * answers)
+
+
 @dataclass(frozen=True)
 class WorkerQuality:
     overall: float
@@ -118,7 +122,7 @@ class ChoiceQuestion:
 
     @property
     def refit_due(self) -> bool:
-        return self.unfitted >= max(FEWEST_ANSWERS_PER_REFIT, GROWTH_PER_REFIT * len(self.log))
+        return self.unfitted >= answers_per_refit(len(self.log))
 
     def snapshot(self) -> Snapshot:
         workers = list(self.log.workers)

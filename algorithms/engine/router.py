@@ -17,8 +17,8 @@ from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 _ALL = slice(None)
 
 
-class Question(Protocol):
-    """What a router asks of each question. `load` counts the tasks' answers and leases."""
+class Demand(Protocol):
+    """What a router asks of each question, or group of them. `load` counts the tasks' answers and leases."""
 
     @property
     def policy(self) -> Policy: ...
@@ -46,7 +46,7 @@ class Router:
 
     def __init__(
         self,
-        questions: Sequence[Question],
+        questions: Sequence[Demand],
         answered: Mapping[Name, Ints],
         overlap: Overlap,
         seed: int,

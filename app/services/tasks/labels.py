@@ -11,7 +11,7 @@ from sqlmodel import col, select
 
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.algorithms.core.arrays import Ints
-from crowdsift.algorithms.engine.live import Standing
+from crowdsift.algorithms.engine.routing import Standing
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import EngineState, counted_answers
 from crowdsift.app.models import Answer, Campaign, Gold, GoldRole, Membership, Task

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import partial
 
-from crowdsift.algorithms.engine.live import Idle
+from crowdsift.algorithms.engine.routing import Idle
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.campaign import PATIENCE_SECONDS
 from crowdsift.app.models import (

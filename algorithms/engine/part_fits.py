@@ -1,0 +1,107 @@
+"""Fits a model to each part of a codebook, from a snapshot, with no engine in reach."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from crowdsift.algorithms.core.answers import Answers
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.tasks import TaskTable
+from crowdsift.algorithms.engine.parts import BLANK, Parts
+from crowdsift.algorithms.inference.calibration import calibrate
+from crowdsift.algorithms.inference.docs import Votes
+from crowdsift.algorithms.inference.methods import Method, estimate
+from crowdsift.algorithms.inference.prior import Prior
+from crowdsift.algorithms.inference.quality import Tally
+from crowdsift.algorithms.inference.track_records import track_records
+
+Records = dict[Name, dict[Name, tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class PartsFit:
+    snapshot: "PartsSnapshot"
+    truth: Floats  # (task, cell)
+    tally: Tally  # (worker, part, domain)
+    prior: Prior  # Each field has a value for each part.
+    sharpness: Floats
+    discount: Floats
+    calibrated_on: Ints
+    records: Records
+
+    def track_records(self) -> Records:
+        """{worker: {domain: (expected correct, total)}}, summed over the questions.
+
+        Multi-selects are left out: leaving most boxes empty is right so often that it would
+        flatter anyone.
+        """
+        return self.records
+
+
+@dataclass(frozen=True)
+class PartsSnapshot:
+    parts: Parts
+    tasks: TaskTable
+    task: Ints  # By answer,
+    worker: Ints
+    outcomes: Ints  # and by (answer, part).
+    known: Ints  # (task, part)
+    is_random: Flags  # (task, part): whether what is known is a fair sample.
+    workers: list[Name]
+    history: Tally
+    method: Method
+    changes: int  # How many the engine had recorded.
+
+    def fit(self) -> PartsFit:
+        parts, shape = self.parts, self.history.total.shape
+        truth = np.empty((len(self.tasks), len(parts.part_of_cell)))
+        correct, total = np.zeros((2, shape[0], len(parts), shape[1]))
+        priors, calibrations = np.ones((3, len(parts))), np.zeros((3, len(parts)))
+        calibrations[0] = 1
+        records: Records = {}
+        for part in range(len(parts)):
+            votes = self._votes(part)
+            history = Tally.empty(*shape) if parts.is_tick[part] else self.history
+            fit = estimate(votes, history, self.method)
+            stated = fit.truth
+            if calibration := calibrate(votes, history, self.method):
+                stated = votes.tasks.impose_gold(calibration.state(fit.truth, votes.counts))
+                found = calibration.sharpness, calibration.discount, calibration.gold_tasks
+                calibrations[:, part] = found
+            truth[:, parts.cells(part)] = stated.T
+            correct[:, part], total[:, part] = fit.tally.correct, fit.tally.total
+            priors[:, part] = fit.prior.crowd, fit.prior.worker_strength, fit.prior.domain_strength
+            if not parts.is_tick[part]:
+                _add(records, track_records(votes.tasks, votes.answers, self.workers, fit.quality))
+        by_part: Any = priors  # Shrinkage works on arrays of priors as it does on one.
+        prior = Prior(by_part[0], by_part[1], by_part[2][:, None])
+        sharpness, discount, gold_tasks = calibrations
+        return PartsFit(
+            self,
+            truth,
+            Tally(correct, total),
+            prior,
+            sharpness,
+            discount,
+            gold_tasks.astype(int),
+            records,
+        )
+
+    def _votes(self, part: int) -> Votes:
+        table = self.tasks.asking(
+            int(self.parts.width[part]), self.known[:, part], self.is_random[:, part]
+        )
+        given = self.outcomes[:, part] != BLANK
+        choice = self.outcomes[given, part].astype(np.int32)
+        return Votes(
+            table, Answers(self.task[given], self.worker[given], choice), len(self.workers)
+        )
+
+
+def _add(records: Records, more: Records) -> None:
+    for worker, by_domain in more.items():
+        own = records.setdefault(worker, {})
+        for domain, (correct, total) in by_domain.items():
+            so_far = own.get(domain, (0.0, 0.0))
+            own[domain] = (so_far[0] + correct, so_far[1] + total)

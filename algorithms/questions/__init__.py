@@ -1,0 +1,1 @@
+"""The types of question, and the codebook that lists a study's questions."""

@@ -1,0 +1,87 @@
+"""A question answered by a number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crowdsift.algorithms.questions.base import (
+    BadResponse,
+    Cell,
+    Question,
+    QuestionLabel,
+    Value,
+    mean_and_sd,
+    plain_number,
+    read_number,
+    rounded,
+)
+
+USUAL_TOLERANCE = 0.1  # Of the range.
+
+
+@dataclass(frozen=True)
+class Number(Question):
+    """A number, perhaps within bounds. Its label is the plain mean."""
+
+    type = "number"
+
+    @property
+    def margin(self) -> float:
+        """How far off a response may be and still be right."""
+        if self.tolerance is not None:
+            return self.tolerance
+        if self.least is None or self.most is None:
+            return 0.0
+        return round(USUAL_TOLERANCE * (self.most - self.least), 12)
+
+    @property
+    def bounds(self) -> str:
+        """The bounds in words, such as “from 0 to 100”; empty if there are none."""
+        least, most = (
+            None if end is None else plain_number(end) for end in (self.least, self.most)
+        )
+        if least is not None and most is not None:
+            return f"from {least} to {most}"
+        return (
+            f"{least} or more" if least is not None else "" if most is None else f"{most} or less"
+        )
+
+    def from_cell(self, cell: str) -> float | None:
+        if not (typed := cell.strip()):
+            return None
+        number = read_number(typed)
+        if number is None:
+            hint = " Write it without a comma." if "," in typed else ""
+            raise BadResponse(f"“{typed[:60]}” cannot be read as a number.{hint}")
+        too_low = self.least is not None and number < self.least
+        if too_low or (self.most is not None and number > self.most):
+            raise BadResponse(f"The number must be {self.bounds}, not {typed}.")
+        return number
+
+    def from_form(self, sent: Sequence[str]) -> float | None:
+        return self.from_cell(sent[0]) if sent else None
+
+    def to_cell(self, value: float) -> Cell:
+        return plain_number(value)
+
+    def to_form(self, value: float) -> list[str]:
+        return [str(plain_number(value))]
+
+    def from_json(self, stored: float) -> float:
+        return float(stored)
+
+    def to_number(self, value: float) -> float:
+        return value
+
+    def distance(self, one: float, other: float) -> float:
+        return abs(one - other)
+
+    def is_right(self, value: float, known: float) -> bool:
+        return self.distance(value, known) <= self.margin + 1e-9
+
+    def label_columns(self) -> list[str]:
+        return [*super().label_columns(), f"{self.name}_mean", f"{self.name}_sd"]
+
+    def label_cells(self, label: QuestionLabel, values: Sequence[Value]) -> list[Cell]:
+        # By significant digits, since a study's numbers may be of any size.
+        mean, sd = (None if n is None else float(f"{n:.10g}") for n in mean_and_sd(values))
+        return [label.value if label.known else mean, rounded(label.confidence), mean, sd]

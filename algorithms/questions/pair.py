@@ -1,0 +1,37 @@
+"""A question that compares two things."""
+
+from dataclasses import dataclass, replace
+
+from crowdsift.algorithms.questions.base import CodedChoice
+from crowdsift.algorithms.questions.single import Single
+
+A, B, TIE = "a", "b", "tie"
+OUTCOMES = (A, B, TIE)
+
+
+@dataclass(frozen=True)
+class Pair(Single):
+    """Which of a task's columns `a` and `b` is better. Its choices are `a`, `b` and perhaps `tie`.
+
+    A response names the column, whichever side it was shown on.
+    """
+
+    type = "pair"
+
+    def outcome(self, value: int) -> str:
+        return self.choice[value].name
+
+    def as_shown(self, swapped: bool) -> "Pair":
+        """The question as someone reads it who sees the two things under A and B.
+
+        If they are `swapped`, column `b` stands first, under A.
+        """
+        first, second = (B, A) if swapped else (A, B)
+        by_outcome = {choice.name: choice for choice in self.choices}
+        words = {first: "A", second: "B", TIE: "Tie"}
+        shown: list[CodedChoice] = [
+            replace(by_outcome[outcome], text=text, code=outcome)
+            for outcome, text in words.items()
+            if outcome in by_outcome
+        ]
+        return replace(self, choices=tuple(shown))
