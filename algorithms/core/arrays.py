@@ -39,5 +39,10 @@ def entropy(distributions: Floats, axis: int = 0) -> Floats:
     return nats
 
 
+def any_in_row(flags: Flags) -> Flags:
+    found: Flags = np.logical_or.reduce(flags, axis=1)
+    return found
+
+
 def logit(probability: Floats) -> Floats:
     return np.log(probability / (1 - probability))

@@ -1,5 +1,6 @@
 """The engine for a codebook: a router over tasks, and a model for each question."""
 
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -10,7 +11,7 @@ import numpy as np
 
 from crowdsift.algorithms.assignment.overlap import NO_LIMITS, Overlap
 from crowdsift.algorithms.assignment.policies import policy_named
-from crowdsift.algorithms.core.arrays import Flags, Floats, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Name, any_in_row
 from crowdsift.algorithms.core.domain_vectors import Domains
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.engine.demands import FixedDemand, InferredDemand
@@ -149,7 +150,7 @@ class CodebookLabelling(Routing):
     @property
     def refit_due(self) -> bool:
         # A refit costs as much again for each part, so it comes less often where there are many.
-        rarer = len(self._models.parts) ** 0.5
+        rarer = math.sqrt(len(self._models.parts))
         return 0 < answers_per_refit(self.answer_count) * rarer <= self.unfitted
 
     def snapshot(self) -> PartsSnapshot:
@@ -184,17 +185,19 @@ class CodebookLabelling(Routing):
         """Where every task stands. Its confidence is that of its least sure label."""
         overlap, complete = self._router.overlap, self._router.ledger.answers
         inferred, fixed = self._demands
+        expected = np.maximum(
+            inferred.expected(overlap, complete), fixed.wanted(overlap, complete, _ALL)
+        )
         confidence, labelled = inferred.least_confidence()
         return self._standing(
             present,
             label_index=np.where(labelled, 0, -1),
             confidence=confidence,
             answers=np.fromiter(map(len, self._entries), int, len(self._entries)),
-            unsure=inferred.unsettled(overlap, complete, _ALL).any(axis=1),
+            unsure=any_in_row(inferred.unsettled(overlap, complete, _ALL)),
             contradicting=inferred.contradicting(),
-            expected=np.maximum(
-                inferred.expected(overlap, complete), fixed.wanted(overlap, complete, _ALL)
-            ),
+            # Where tasks never close, what remains is to give each its fewest.
+            expected=np.where(np.isinf(expected), (overlap.fewest - complete).clip(0), expected),
             calibrated_on=int(self._models.fit.calibrated_on.max(initial=0)),
         )
 

@@ -11,7 +11,7 @@ from crowdsift.algorithms.assignment.overlap import (
     is_confident,
 )
 from crowdsift.algorithms.assignment.policies import Even, Policy, urgency
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, any_in_row
 from crowdsift.algorithms.engine.part_models import PartModels
 from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.algorithms.questions.base import Question
@@ -40,8 +40,7 @@ class _Demand:
 
     @property
     def is_gold(self) -> Flags:
-        nothing_needed: Flags = ~self._needed[:, self.columns].any(axis=1)
-        return nothing_needed
+        return ~any_in_row(self._needed[:, self.columns])
 
 
 class InferredDemand(_Demand):
@@ -105,15 +104,14 @@ class InferredDemand(_Demand):
         """Each task's least sure label from the crowd, and whether it has any."""
         labelled = self._labelled()
         confidence = np.where(labelled, self._sheet.confidence[:, self.columns], 1.0)
-        return confidence.min(axis=1, initial=1.0), labelled.any(axis=1)
+        return confidence.min(axis=1, initial=1.0), any_in_row(labelled)
 
     def contradicting(self) -> Flags:
         """The tasks with a label that is a choice which none of their answers gave."""
         parts, truth, votes = self._parts, self._models.truth, self._models.votes
         overruled = parts.largest(truth * (votes == 0)) > parts.largest(truth * (votes > 0)) + 1e-9
         counted = self._labelled()[:, parts.question_of_part] & (parts.sums(votes) > 0)
-        found: Flags = (overruled & counted).any(axis=1)
-        return found
+        return any_in_row(overruled & counted)
 
     def _labelled(self) -> Flags:
         return self._needed[:, self.columns] & (self._sheet.responses[:, self.columns] > 0)

@@ -1,6 +1,6 @@
 """The public engine: a router and one question, under the caller's own names."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from crowdsift.algorithms.assignment.overlap import NO_LIMITS, Overlap
@@ -13,11 +13,12 @@ from crowdsift.algorithms.core.result import Result, result_of
 from crowdsift.algorithms.engine.question import ChoiceQuestion
 from crowdsift.algorithms.engine.refit import Fitted
 from crowdsift.algorithms.engine.router import Router
+from crowdsift.algorithms.engine.routing import Assigning
 from crowdsift.algorithms.inference.methods import method_named
 from crowdsift.algorithms.inference.quality import TrackRecord
 
 
-class Labelling:
+class Labelling(Assigning):
     """Assigns tasks to workers and infers labels as their answers arrive.
 
     `tasks` is {task: choices}, `domains` {task: {domain: weight}}, `gold` {task: label} and
@@ -47,17 +48,6 @@ class Labelling:
         )
         answered = self._question.answered()
         self._router = Router([self._question], answered, overlap or NO_LIMITS, seed)
-
-    def assign(self, worker: Name, k: int, among: Iterable[Name] | None = None) -> list[Name]:
-        """Up to `k` open tasks that the worker has not answered, best first.
-
-        A bounded shortlist is scored, or with `among` exactly those tasks. Nothing is reserved.
-        """
-        if k < 0:
-            raise ValueError(f"Cannot assign {k} tasks.")
-        positions = None if among is None else map(self._position, among)
-        assigned = self._router.assign(self._enrolled(worker), k, positions)
-        return [self._names[task] for task in assigned]
 
     def record(self, worker: Name, task: Name, label: Name) -> None:
         """Take an answer into account at once. It replaces the worker's earlier one, if any."""

@@ -51,6 +51,7 @@ class PartsSnapshot:
     workers: list[Name]
     history: Tally
     method: Method
+    serial: int  # Later snapshots have higher ones.
     changes: int  # How many the engine had recorded.
 
     def fit(self) -> PartsFit:

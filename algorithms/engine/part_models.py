@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class PartModels:
         self._uses_history = ~parts.is_tick[:, None]
         # (task, worker, outcomes before, outcomes after), since the present fit's snapshot.
         self._pending: list[tuple[int, int, Ints | None, Ints | None]] = []
-        self._fitted_changes = 0
+        self._fitted_changes, self._serials = 0, count()
 
     def enrol(self, worker: Name) -> int:
         position = self.workers.setdefault(worker, len(self.workers))
@@ -61,7 +62,7 @@ class PartModels:
         self._take(snapshot.fit())
 
     def record(self, entry: int, task: int, worker: Name, outcomes: Sequence[int]) -> None:
-        """Takes in an answer. `entry` numbers it: the next number, or that of the one it replaces."""
+        """Takes in an answer. `entry` is the next number, or that of the answer it replaces."""
         before, size = None, len(self.parts)
         if entry < len(self._task):
             stored = slice(entry * size, (entry + 1) * size)
@@ -106,14 +107,15 @@ class PartModels:
             list(self.workers),
             self._history.resized(len(self.workers)),
             self._method,
-            self._fitted_changes + len(self._pending),
+            serial=next(self._serials),
+            changes=self._fitted_changes + len(self._pending),
         )
 
     def adopt(self, fit: PartsFit) -> bool:
         """Swaps a fit in and replays what came since its snapshot. False if it was overtaken."""
         if fit.snapshot.parts is not self.parts:
             raise ValueError("This fit was made from another engine's snapshot.")
-        if fit.snapshot.changes < self._fitted_changes:
+        if fit.snapshot.serial <= self.fit.snapshot.serial:
             return False
         since = self._pending[fit.snapshot.changes - self._fitted_changes :]
         for task, _, before, after in reversed(since):

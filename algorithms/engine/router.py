@@ -18,7 +18,7 @@ _ALL = slice(None)
 
 
 class Demand(Protocol):
-    """What a router asks of each question, or group of them. `load` counts the tasks' answers and leases."""
+    """What a router asks of a question or group of them. `load` counts answers and leases."""
 
     @property
     def policy(self) -> Policy: ...

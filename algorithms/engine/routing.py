@@ -38,7 +38,7 @@ class Idle(Enum):
     DONE = auto()
 
 
-class Routing(ABC):
+class Assigning(ABC):
     """A router under the caller's own names for tasks and workers."""
 
     _router: Router
@@ -49,15 +49,24 @@ class Routing(ABC):
     def _enrolled(self, worker: Name) -> Name:
         """The worker, whom the models now know."""
 
+    def assign(self, worker: Name, k: int, among: Iterable[Name] | None = None) -> list[Name]:
+        """Up to `k` open tasks that the worker has not answered, best first.
+
+        A bounded shortlist is scored, or with `among` exactly those tasks. Nothing is reserved.
+        """
+        if k < 0:
+            raise ValueError(f"Cannot assign {k} tasks.")
+        positions = None if among is None else map(self._position, among)
+        return [self._names[at] for at in self._router.assign(self._enrolled(worker), k, positions)]
+
+
+class Routing(Assigning):
+    """Assigns tasks in a running campaign, whose tasks are leased and whose refits come late."""
+
     @property
     @abstractmethod
     def unfitted(self) -> int:
         """The answers and revisions recorded since the snapshot of the present fit."""
-
-    def assign(self, worker: Name, k: int, among: Iterable[Name] | None = None) -> list[Name]:
-        """Up to `k` open tasks that the worker has not answered, best first."""
-        positions = None if among is None else map(self._position, among)
-        return [self._names[at] for at in self._router.assign(self._enrolled(worker), k, positions)]
 
     def hold(self, worker: Name, task: Name) -> None:
         """Lease a task: it counts toward its cap and the budget until answered or released."""

@@ -28,9 +28,7 @@ class LabelSheet:
     truth: Floats  # (task, cell)
     votes: Ints  # (task, cell)
     responses: Ints
-    confidence: (
-        Floats  # A multi-select's is that of its least sure choice; 1 where none is inferred.
-    )
+    confidence: Floats  # Of a multi-select, its least sure choice's; 1 where none is inferred.
     applies: Flags  # False for a follow-up that its parent's label does not show.
     is_known: Flags
     known: Mapping[Name, Mapping[int, Value]]
@@ -81,7 +79,7 @@ class LabelSheet:
         ids = question.choice
         if not isinstance(question, Multi) or self.is_known[at, self.column[question.id]]:
             return dict(zip(ids, chances, strict=True))
-        seen = self.votes[at, cells[0] - 1 : cells[-1] + 1].reshape(-1, 2).any(axis=1).tolist()
+        seen = (self.votes[at, cells - 1] + self.votes[at, cells]).tolist()
         return {i: chance for i, chance, given in zip(ids, chances, seen, strict=True) if given}
 
     def inferred(self, question: Question) -> Ints:
