@@ -41,10 +41,15 @@ def header_index(rows: Sequence[Row]) -> int:
     # A row of data can hold a word such as "text" too, so the earliest of equals wins.
     best = max(sorted(candidates + named), key=lambda at: usual_names(top[at]), default=0)
     if top and usual_names(top[best]):
-        return best
+        # A codebook's row `comment,text` has more of the usual names than its header.
+        return next((at for at in range(best) if _heads_a_codebook(top[at])), best)
     return next((at for at in candidates if 2 * widths[at] > max(widths)), 0)
 
 
 def _is_plainly_a_header(cells: Sequence[str]) -> bool:
     known = {plain(cell) for cell in cells} & _HEADER_NAMES
     return len(known) > 1 and 2 * len(known) > filled(cells) and bool(known & _KEY_NAMES)
+
+
+def _heads_a_codebook(cells: Sequence[str]) -> bool:
+    return {"question", "type"} <= {plain(cell) for cell in cells}

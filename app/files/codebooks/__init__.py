@@ -1,0 +1,1 @@
+"""A codebook as a table, and the rules that every codebook keeps."""
