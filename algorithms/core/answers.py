@@ -89,7 +89,7 @@ def read_rows(answers: Any) -> Iterator[Row]:
         try:
             task, worker, label = row
             hash((task, worker, label))
-            complete = _is_given(task) and _is_given(worker) and _is_given(label)
+            complete = is_given(task) and is_given(worker) and is_given(label)
         except (TypeError, ValueError):
             complete = False
         if not complete or isinstance(row, (str, dict)):
@@ -97,6 +97,6 @@ def read_rows(answers: Any) -> Iterator[Row]:
         yield task, worker, label
 
 
-def _is_given(value: Name) -> bool:
+def is_given(value: Name) -> bool:
     # Data frames mark an empty cell with NaN, the one value that differs from itself.
     return value is not None and bool(value == value)

@@ -9,7 +9,17 @@ if not (_Path(__file__).parent / "algorithms").is_dir():
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.algorithms.engine.labelling import Labelling
 from crowdsift.algorithms.inference.aggregation import Result, aggregate
+from crowdsift.algorithms.inference.ranking import rank
 from crowdsift.algorithms.screening.screening import Screening
 from crowdsift.simulator.forecast.accuracy import Forecast, forecast
 
-__all__ = ["Forecast", "Labelling", "Overlap", "Result", "Screening", "aggregate", "forecast"]
+__all__ = [
+    "Forecast",
+    "Labelling",
+    "Overlap",
+    "Result",
+    "Screening",
+    "aggregate",
+    "forecast",
+    "rank",
+]
