@@ -14,11 +14,13 @@ from crowdsift.app.server import proxy
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.views.admin import login, server
 from crowdsift.app.views.campaigns import home, overview, settings
-from crowdsift.app.views.common import errors, filters, guards, jobs, once
+from crowdsift.app.views.codebooks import codebook
+from crowdsift.app.views.common import errors, filters, guards, jobs, once, question_forms
 from crowdsift.app.views.domains import domains
 from crowdsift.app.views.importing import answer_imports, task_imports
 from crowdsift.app.views.planning import experiments, plans, rehearsals
 from crowdsift.app.views.recruiting import pay, recruiting, study
+from crowdsift.app.views.results import results
 from crowdsift.app.views.review import review
 from crowdsift.app.views.tasks import gold, tasks
 from crowdsift.app.views.training import training
@@ -32,6 +34,8 @@ OWNER_AREAS = (
     answer_imports,
     jobs,
     tasks,
+    codebook,
+    results,
     domains,
     gold,
     annotators,
@@ -78,6 +82,7 @@ def create_app(instance: Instance) -> Flask:
     CSRFProtect(app)
     once.install(app)
     filters.install(app)
+    question_forms.install(app)
     errors.install(app)
     for area in (*OWNER_AREAS, *PUBLIC_AREAS):
         app.register_blueprint(area.pages)

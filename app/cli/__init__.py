@@ -12,6 +12,7 @@ from crowdsift.app.cli.domains import domains
 from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.plan import plan
+from crowdsift.app.cli.results import results
 from crowdsift.app.cli.server import reset_password, serve
 from crowdsift.app.errors import UserError
 from crowdsift.app.storage.failures import STORAGE_FAILURES, is_bug, is_damage, storage_trouble
@@ -43,7 +44,7 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     commands=[
-        *(serve, campaign, export, aggregate, domains, plan, experiment),
+        *(serve, campaign, export, results, aggregate, domains, plan, experiment),
         *(backup, restore, reset_password),
     ],
 )

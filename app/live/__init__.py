@@ -1,1 +1,1 @@
-"""Keeps a `LiveLabelling` for each campaign in step with the database."""
+"""Keeps an engine for each campaign in step with the database."""

@@ -8,12 +8,14 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from sqlmodel import Session
 
 from crowdsift.app.errors import NO_SUCH_CAMPAIGN, NotFound, UserError
+from crowdsift.app.live.building import build_state, catch_up, place_bookmark
 from crowdsift.app.live.history import save_records
-from crowdsift.app.live.state import EngineState, build_state, catch_up, place_bookmark
+from crowdsift.app.live.state import EngineState
 from crowdsift.app.models import Campaign, CampaignState
 from crowdsift.app.models.imports import import_under_way
 from crowdsift.app.runtime.scheduler import Runner
@@ -154,11 +156,12 @@ class LiveCampaign:
             self._state, self._stale_since, self._postponed_until = state, None, 0.0
 
     def _refit(self, state: EngineState) -> None:
+        engine: Any = state.engine  # Either kind takes the fit of its own snapshot.
         with self._engine_lock:
-            snapshot = state.engine.snapshot()
+            snapshot = engine.snapshot()
         fitted = snapshot.fit()
         with self._engine_lock:
-            state.engine.adopt(fitted)
+            engine.adopt(fitted)
         records = fitted.track_records()
         with self._db.write() as session:
             self._campaign(session)

@@ -1,28 +1,30 @@
-"""Builds a campaign's engine from its rows. The engine knows everything by database id."""
+"""A campaign's engine as the app feeds it. The engine knows everything by database id."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.assignment.overlap import Overlap
+from crowdsift.algorithms.engine.codebook import CodebookLabelling, KnownValue, Submission
 from crowdsift.algorithms.engine.live import LiveLabelling
+from crowdsift.algorithms.questions.base import Responses
 from crowdsift.app.live.history import load_history
-from crowdsift.app.live.vectors import Vectors, load_vectors
-from crowdsift.app.models import (
-    Answer,
-    AnswerPhase,
-    Campaign,
-    Choice,
-    Gold,
-    Lease,
-    Membership,
-    Revision,
-    Skip,
-)
+from crowdsift.app.models import Answer, AnswerPhase, Gold, GoldRole, Known, KnownSource, Membership
 from crowdsift.app.models.tasks import FAIR_SAMPLE
+
+
+class Coded(NamedTuple):
+    """What an answer says to one version of a codebook."""
+
+    responses: Responses
+    version: int
+    swapped: bool | None = None
+
+
+Said = int | Coded  # Without a codebook, a choice's id.
 
 
 @dataclass
@@ -33,8 +35,8 @@ class EngineState:
     does not know. It passes over those; the successor reads them from the database.
     """
 
-    engine: LiveLabelling
-    choices: dict[int, tuple[int, ...]]
+    engine: LiveLabelling | CodebookLabelling
+    choices: dict[int, tuple[int, ...]]  # Of each task that it knows; empty with a codebook.
     revision: int
     # Paid answers that the engine leaves out, such as those to a task since retired or adjudicated.
     unseen_spending: int
@@ -48,17 +50,23 @@ class EngineState:
                 overlap = replace(overlap, budget=max(overlap.budget - self.unseen_spending, 0))
             self.engine.set_overlap(overlap)
 
-    def record(self, worker_id: int, task_id: int, choice_id: int, phase: AnswerPhase) -> None:
+    def record(self, worker_id: int, task_id: int, said: Said, phase: AnswerPhase) -> None:
         """Gives the engine an answer, unless it is to a learning task.
 
         Learning answers say little of later work; training's outcome comes in as history.
         """
-        if choice_id in self.choices.get(task_id, ()) and phase != AnswerPhase.LEARNING:
-            answers, spent = self.engine.answer_count, self.engine.spent
-            self._changing().record(worker_id, task_id, choice_id)
-            paid = (self.engine.answer_count - answers) * (phase == AnswerPhase.WORK)
-            # They differ if the task became gold, or ceased to be, while it was on a screen.
-            self._note_unseen(paid - (self.engine.spent - spent))
+        if task_id not in self.choices or phase == AnswerPhase.LEARNING:
+            return
+        engine = self._changing()
+        answers, spent = engine.answer_count, engine.spent
+        if isinstance(engine, LiveLabelling):
+            if said in self.choices[task_id]:
+                engine.record(worker_id, task_id, said)
+        elif isinstance(said, Coded) and said.version <= engine.codebook.version:
+            engine.record(Submission(task_id, worker_id, said.responses, said.version))
+        paid = (engine.answer_count - answers) * (phase == AnswerPhase.WORK)
+        # They differ if the task became gold, or ceased to be, while it was on a screen.
+        self.note_unseen(paid - (engine.spent - spent))
 
     def hold(self, worker_id: int, task_id: int, phase: AnswerPhase) -> None:
         if phase == AnswerPhase.WORK and task_id in self.choices:
@@ -77,40 +85,43 @@ class EngineState:
 
     def follow_gold(self, gold: Gold, revision: int) -> None:
         """Takes in one task's known answer, which raised the campaign to `revision`."""
-        if self.revision != revision - 1 or gold.choice_id not in self.choices.get(
-            gold.task_id, ()
-        ):
-            return
-        spent = self.engine.spent
-        self._changing().set_gold(gold.task_id, gold.choice_id, random=gold.role in FAIR_SAMPLE)
-        self._note_unseen(spent - self.engine.spent)
-        self.revision = revision
+        fits = gold.choice_id in self.choices.get(gold.task_id, ())
+        if self.revision == revision - 1 and fits and isinstance(self.engine, LiveLabelling):
+            self.changes, spent = self.changes + 1, self.engine.spent
+            self.engine.set_gold(gold.task_id, gold.choice_id, random=gold.role in FAIR_SAMPLE)
+            self.note_unseen(spent - self.engine.spent)
+            self.revision = revision
 
-    def _note_unseen(self, answers: int) -> None:
+    def follow_known(self, task_id: int, rows: Iterable[Known], revision: int) -> None:
+        """Takes in adjudicated or audited values, which raised the campaign to `revision`.
+
+        Changed gold is left to the next engine, since its task's role matters too.
+        """
+        engine, follows = self.engine, self.revision == revision - 1 and task_id in self.choices
+        if not follows or not isinstance(engine, CodebookLabelling):
+            return
+        self.changes, spent = self.changes + 1, engine.spent
+        for row in rows:
+            value = engine.codebook.by_id[row.question_id].from_json(row.value)
+            known = KnownValue(task_id, row.question_id, value, is_fair_sample(row.source, None))
+            follows = follows and row.source != KnownSource.GOLD and engine.set_known(known)
+        self.note_unseen(spent - engine.spent)
+        if follows:
+            self.revision = revision
+
+    def note_unseen(self, answers: int) -> None:
+        """Counts toward the budget that many paid answers which the engine does not count."""
         self.unseen_spending += answers
         if answers and (overlap := self.overlap):
             self.overlap = None
             self.follow(overlap)
 
-    def _changing(self) -> LiveLabelling:
+    def _changing(self) -> LiveLabelling | CodebookLabelling:
         self.changes += 1
         return self.engine
 
     def has_room(self, task_id: int) -> bool:
         return task_id in self.choices and self.engine.has_room(task_id)
-
-
-@dataclass(frozen=True)
-class Bookmark:
-    """The newest rows that a state has read."""
-
-    answer_id: int
-    revision_id: int
-
-
-def place_bookmark(session: Session) -> Bookmark:
-    newest = (select(func.max(table.id)) for table in (Answer, Revision))
-    return Bookmark(*(session.exec(query).one() or 0 for query in newest))
 
 
 def counted_answers(campaign_id: int) -> ColumnElement[bool]:
@@ -126,61 +137,9 @@ def counted_answers(campaign_id: int) -> ColumnElement[bool]:
     )
 
 
-def build_state(session: Session, campaign: Campaign) -> EngineState:
-    """Builds a campaign's engine from its rows.
-
-    Passes over any row that does not fit its task, so that none keeps a campaign shut.
-    """
-    choices, domains = load_tasks(session, campaign)
-    known = select(Gold.task_id, Gold.choice_id, Gold.role).where(Gold.campaign_id == campaign.id)
-    gold = [row for row in session.exec(known) if row[1] in choices.get(row[0], ())]
-    answers = select(Answer.task_id, Answer.worker_id, Answer.choice_id)
-    misfits = []
-
-    def fitting() -> Iterator[tuple[int, int, int]]:
-        rows = session.connection().execute(answers.where(counted_answers(campaign.id)))
-        for task, worker, choice in rows:
-            if choice in choices.get(task, ()):
-                yield task, worker, choice
-            elif task in choices:
-                misfits.append((worker, task))
-
-    engine = LiveLabelling(
-        choices,
-        domains,
-        campaign.policy,
-        seed=campaign.id,
-        method=campaign.method,
-        gold={task: choice for task, choice, _ in gold},
-        random_gold=[task for task, _, role in gold if role in FAIR_SAMPLE],
-        history=load_history(session, campaign.id),
-        answers=fitting(),
-    )
-    for worker, task in misfits:
-        engine.skip(worker, task)  # Nobody can answer a task twice.
-    paid = select(func.count()).where(
-        Answer.campaign_id == campaign.id, Answer.phase == AnswerPhase.WORK
-    )
-    return EngineState(engine, choices, campaign.revision, session.exec(paid).one() - engine.spent)
-
-
-def catch_up(session: Session, campaign_id: int, state: EngineState, since: Bookmark) -> None:
-    """Replay what happened while the state was built, and take up the leases and skips."""
-    introduce(session, campaign_id, state)
-    revised = select(Revision.answer_id).where(Revision.id > since.revision_id)
-    # An import raises the revision, and leaves its answers to the next engine.
-    given = select(Answer).where(counted_answers(campaign_id), Answer.phase != AnswerPhase.IMPORTED)
-    for changed in (col(Answer.id) > since.answer_id, col(Answer.id).in_(revised)):
-        for answer in session.exec(given.where(changed)):
-            state.record(answer.worker_id, answer.task_id, answer.choice_id, answer.phase)
-    for worker_id, task_id in session.exec(
-        select(Skip.worker_id, Skip.task_id).where(Skip.campaign_id == campaign_id)
-    ):
-        state.skip(worker_id, task_id)
-    for lease in session.exec(
-        select(Lease).where(Lease.campaign_id == campaign_id, ~col(Lease.expired))
-    ):
-        state.hold(lease.worker_id, lease.task_id, lease.phase)
+def is_fair_sample(source: KnownSource, role: GoldRole | None) -> bool:
+    """Whether a known value, on a task with that role, may calibrate the confidence."""
+    return source == KnownSource.AUDIT or (source == KnownSource.GOLD and role in FAIR_SAMPLE)
 
 
 def introduce(
@@ -188,19 +147,3 @@ def introduce(
 ) -> None:
     for worker_id, history in load_history(session, campaign_id, only).items():
         state.introduce(worker_id, history)
-
-
-def load_tasks(session: Session, campaign: Campaign) -> tuple[dict[int, tuple[int, ...]], Vectors]:
-    connection = session.connection()
-    listed: dict[int | None, list[int]] = defaultdict(list)
-    for task_id, choice_id in connection.execute(
-        select(Choice.task_id, Choice.id)
-        .where(Choice.campaign_id == campaign.id)
-        .order_by(col(Choice.task_id), col(Choice.position))
-    ):
-        listed[task_id].append(choice_id)
-    shared = tuple(listed[None])
-    domains = load_vectors(session, campaign)
-    if not shared:
-        domains = {task: vector for task, vector in domains.items() if task in listed}
-    return {task: tuple(listed[task]) if task in listed else shared for task in domains}, domains

@@ -2,6 +2,7 @@
 
 from crowdsift.app.models.answers import Answer, AnswerPhase, Briefing, Flag, Lease, Revision, Skip
 from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
+from crowdsift.app.models.codebooks import Known, KnownSource, Profile, QuestionRow, Response
 from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.imports import ImportStep
 from crowdsift.app.models.instance import Job, JobState, Login, Owner, Setting
@@ -30,6 +31,8 @@ __all__ = [
     "ImportStep",
     "Job",
     "JobState",
+    "Known",
+    "KnownSource",
     "Lease",
     "Login",
     "Membership",
@@ -40,7 +43,10 @@ __all__ = [
     "Phase",
     "Platform",
     "PlatformStatus",
+    "Profile",
+    "QuestionRow",
     "Record",
+    "Response",
     "Revision",
     "Round",
     "RoundState",

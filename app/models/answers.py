@@ -1,9 +1,10 @@
 from enum import StrEnum, auto
+from typing import Any
 
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to, optional_json
 
 
 class AnswerPhase(StrEnum):
@@ -29,19 +30,23 @@ class Answer(Encounter, table=True):
         NEVER_REUSE_IDS,
     )
 
-    choice_id: int = Field(foreign_key="choice.id", index=True)
+    # None with a codebook, where the answer has a `Response` for each question.
+    choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
     phase: AnswerPhase
     given_at: float
     seconds: float | None = None
+    version: int = 0  # Of the codebook that it was given to.
+    swapped: bool | None = None  # Whether a pair's column `b` stood first, where that is known.
 
 
 class Revision(Numbered, table=True):
-    """The choice that an answer had before its worker changed it."""
+    """The choice or responses that an answer had before its worker changed it."""
 
     __table_args__ = NEVER_REUSE_IDS
 
     answer_id: int = belongs_to("answer", index=True)
-    earlier_choice_id: int = Field(foreign_key="choice.id", index=True)
+    earlier_choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
+    earlier_responses: dict[str, Any] | None = optional_json()  # By question id.
     revised_at: float
 
 

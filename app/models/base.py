@@ -1,6 +1,7 @@
 import secrets
 from typing import Any
 
+from sqlalchemy import JSON, Column
 from sqlmodel import Field, SQLModel
 
 # SQLite migrations rebuild a table, and can only carry over constraints that have names.
@@ -22,6 +23,11 @@ class Numbered(SQLModel):
 def belongs_to(table: str, **options: Any) -> Any:
     """A reference whose row is deleted with the row it refers to."""
     return Field(foreign_key=f"{table}.id", ondelete="CASCADE", **options)
+
+
+def optional_json() -> Any:
+    """A JSON column in which None is NULL."""
+    return Field(default=None, sa_column=Column(JSON(none_as_null=True)))
 
 
 def new_token() -> str:

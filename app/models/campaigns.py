@@ -3,7 +3,7 @@ from enum import StrEnum, auto
 from sqlmodel import Field
 
 from crowdsift.algorithms.assignment.overlap import Overlap
-from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, new_token
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, new_token, optional_json
 
 USUAL_CONFIDENCE = 0.9
 
@@ -47,9 +47,15 @@ class Campaign(Numbered, table=True):
     # Raised by any change that the live engine cannot follow answer by answer.
     revision: int = 0
 
+    # Each is raised by a change to its questions, and is 0 while there are none.
+    codebook_version: int = 0
+    questionnaire_version: int = 0
+    field_formats: dict[str, str] | None = optional_json()  # How each named field is shown.
+
     fewest_answers: int = 2
     most_answers: int = 7
     stop_confidence: float | None = None  # None fixes the overlap at most_answers.
+    fixed_answers: int = 3  # Under a stopping rule, for opinions, numbers and texts.
     budget: int | None = None
     policy: str = "benefit"
     method: str = "auto"
@@ -75,6 +81,11 @@ class Campaign(Numbered, table=True):
     planned_for: str | None = None  # while the settings are these.
 
     @property
+    def has_codebook(self) -> bool:
+        return self.codebook_version > 0
+
+    @property
     def overlap(self) -> Overlap:
         fewest = self.most_answers if self.stop_confidence is None else self.fewest_answers
-        return Overlap(fewest, self.most_answers, self.stop_confidence, self.budget)
+        fixed = self.fixed_answers if self.has_codebook else None
+        return Overlap(fewest, self.most_answers, self.stop_confidence, self.budget, fixed)

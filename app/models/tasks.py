@@ -1,9 +1,10 @@
 from enum import StrEnum, auto
+from typing import Any
 
-from sqlalchemy import JSON, Column, ColumnElement, Index, UniqueConstraint, and_
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, and_
 from sqlmodel import Field, SQLModel, col
 
-from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to
+from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to, optional_json
 from crowdsift.app.models.campaigns import Campaign
 
 
@@ -26,6 +27,9 @@ class Task(Numbered, table=True):
     text: str = ""
     explanation: str = ""
     extra: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    fields: Any = optional_json()  # What it shows, where that is more than one text or file.
+    # The codebook's version at which it was left finished. It is not asked later questions.
+    finished_in: int | None = None
 
     @classmethod
     def within(cls, campaign: Campaign) -> ColumnElement[bool]:
@@ -42,7 +46,20 @@ class Choice(Numbered, table=True):
     position: int
     text: str
     # What it was called before, so that the lab's older files still match.
-    former_texts: list[str] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
+    former_texts: list[str] | None = optional_json()
+
+    # For a question of a codebook or questionnaire; see `algorithms.questions.base.CodedChoice`.
+    question_id: int | None = None
+    code: str = ""
+    definition: str = ""
+    exclusive: bool = False
+    added_in: int = 1
+    retired_in: int | None = None
+
+    @classmethod
+    def plain(cls, campaign_id: int) -> ColumnElement[bool]:
+        """Selects the choices of a campaign without a codebook, and none of its questionnaire."""
+        return and_(col(cls.campaign_id) == campaign_id, col(cls.question_id).is_(None))
 
 
 class GoldRole(StrEnum):
@@ -64,7 +81,8 @@ class Gold(SQLModel, table=True):
 
     task_id: int = belongs_to("task", primary_key=True)
     campaign_id: int = belongs_to("campaign")
-    choice_id: int = Field(foreign_key="choice.id", index=True)
+    # None with a codebook, where `Known` holds the values and this row only the task's role.
+    choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
     role: GoldRole = GoldRole.CHECK
     rank: int = 0  # The order in which workers get the gold of one role.
 

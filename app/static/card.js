@@ -1,5 +1,6 @@
 // Keys, zoom, flags and choice search for the card on which a task is answered.
 
+import "./questions.js";
 import "./repeats.js";
 
 const MOST_CHOICES_WITH_KEYS = 10;
@@ -8,7 +9,7 @@ const card = document.getElementById("card");
 
 function pressKey(event) {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) {
+  if (event.target.matches("input:not(.options input), textarea, select")) {
     if (event.key === "Escape") leaveInput(event.target);
     return;
   }

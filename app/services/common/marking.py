@@ -1,9 +1,59 @@
 """Whether an answer is right. Feedback, screening, hidden checks and the audit all ask here."""
 
+from typing import NamedTuple
 
-def is_right(choice_id: int, right_choice_id: int) -> bool:
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, select
+
+from crowdsift.app.models import Answer, Campaign, Gold, Known, KnownSource
+from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.responses import read_answers, read_known
+
+ONLY_QUESTION = 0  # Stands for the question of a campaign without a codebook.
+
+
+class Mark(NamedTuple):
+    """How one answer compares with its task's gold."""
+
+    answer_id: int
+    worker_id: int
+    task_id: int
+    by_question: dict[int, bool]
+
+    @property
+    def share(self) -> float:
+        """The share of its marked responses that are right."""
+        return sum(self.by_question.values()) / len(self.by_question)
+
+
+def is_right(choice_id: int | None, right_choice_id: int | None) -> bool:
     """Whether a choice counts as right, given the task's gold or label.
 
     It is Python and not SQL, so that a rule of any shape can stand here alone.
     """
     return choice_id == right_choice_id
+
+
+def marks(session: Session, campaign: Campaign, *where: ColumnElement[bool] | bool) -> list[Mark]:
+    """Marks the answers to gold tasks that meet the conditions, in the order given.
+
+    With a codebook, an answer that has no response to a question with gold is left out.
+    """
+    codebook = load_codebook(session, campaign)
+    if codebook is None:
+        query = select(Answer.id, Answer.worker_id, Answer.task_id, Answer.choice_id)
+        query = query.add_columns(col(Gold.choice_id)).order_by(col(Answer.id))
+        query = query.join(Gold, col(Gold.task_id) == Answer.task_id)
+        query = query.where(Gold.campaign_id == campaign.id, *where)
+        return [
+            Mark(id, worker, task, {ONLY_QUESTION: is_right(choice, gold)})
+            for id, worker, task, choice, gold in session.connection().execute(query)
+        ]
+    to_gold = col(Answer.task_id).in_(select(Gold.task_id).where(Gold.campaign_id == campaign.id))
+    answered = col(Known.task_id).in_(select(Answer.task_id).where(to_gold, *where))
+    known = read_known(session, codebook, answered, Known.source == KnownSource.GOLD)
+    return [
+        Mark(answer.id, answer.worker_id, answer.task_id, marked)
+        for answer in read_answers(session, codebook, to_gold, *where)
+        if (marked := codebook.marks(answer.responses, known.get(answer.task_id, {})))
+    ]

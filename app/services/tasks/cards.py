@@ -6,9 +6,11 @@ from hashlib import blake2b
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
+from crowdsift.app.storage.codebooks import codebook_at
 from crowdsift.app.storage.media import media_type
 from crowdsift.app.storage.plain_sql import plain_sql
 
@@ -20,7 +22,9 @@ class Card:
     task_id: int
     text: str
     media: str | None
-    choices: dict[int, str]
+    choices: dict[int, str]  # Empty with a codebook.
+    codebook: Codebook | None = None
+    swapped: bool = False  # Whether a pair's column `b` stands first.
 
     @property
     def media_kind(self) -> str | None:
@@ -30,18 +34,32 @@ class Card:
     @property
     def fingerprint(self) -> str:
         """A digest of all that is shown, to tell whether an answer was given to this very card."""
-        shown = json.dumps([self.text, self.media, list(self.choices.items())])
-        return blake2b(shown.encode(), digest_size=8).hexdigest()
+        shown: list[object] = [self.text, self.media, list(self.choices.items())]
+        if self.codebook:
+            shown.append(self.codebook.version)
+        return blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()
 
     def differs_from(self, shown: str | None) -> bool:
         """Whether the card has changed since it had that fingerprint, if one is known."""
         return bool(shown) and shown != self.fingerprint
 
 
-def card_for(session: Session, task_id: int) -> Card:
-    content = "SELECT campaign_id, text, media FROM task WHERE id = ?"
-    [(campaign_id, text, media)] = plain_sql(session, content, task_id)
-    listed = "SELECT id, text FROM choice WHERE campaign_id = ? AND task_id IS ? ORDER BY position"
+def card_for(session: Session, task_id: int, worker_id: int | None = None) -> Card:
+    """A task as the owner sees it, or with a pair's sides as they fall for one worker."""
+    content = (
+        "SELECT campaign_id, codebook_version, created_at, text, media"
+        " FROM task JOIN campaign ON campaign.id = campaign_id WHERE task.id = ?"
+    )
+    [(campaign_id, version, created_at, text, media)] = plain_sql(session, content, task_id)
+    if codebook := codebook_at(session, campaign_id, version):
+        # Drawn from what never changes, so that a reload or Back shows the same sides.
+        coin = blake2b(f"{created_at} {task_id} {worker_id}".encode()).digest()[0] % 2
+        swapped = bool(coin) and codebook.has_pairs and worker_id is not None
+        return Card(task_id, text, media, {}, codebook.as_shown(swapped), swapped)
+    listed = (
+        "SELECT id, text FROM choice"
+        " WHERE campaign_id = ? AND task_id IS ? AND question_id IS NULL ORDER BY position"
+    )
     own = plain_sql(session, listed, campaign_id, task_id)
     return Card(task_id, text, media, dict(own or plain_sql(session, listed, campaign_id, None)))
 

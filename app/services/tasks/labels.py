@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from sqlalchemy import func
@@ -11,10 +12,21 @@ from sqlmodel import col, select
 
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.algorithms.core.arrays import Ints
+from crowdsift.algorithms.engine.codebook import CodebookLabelling
 from crowdsift.algorithms.engine.routing import Standing
+from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import EngineState, counted_answers
-from crowdsift.app.models import Answer, Campaign, Gold, GoldRole, Membership, Task
+from crowdsift.app.models import (
+    Answer,
+    Campaign,
+    Gold,
+    GoldRole,
+    Known,
+    KnownSource,
+    Membership,
+    Task,
+)
 from crowdsift.app.models.workers import AT_WORK
 
 # Counted back from the latest visit, so that the picture holds still once everyone has left.
@@ -33,6 +45,8 @@ DECIDED_WORDS = {GoldRole.ADJUDICATED: "adjudicated", GoldRole.AUDIT: "audited"}
 
 @dataclass(frozen=True)
 class Label:
+    """Where a task stands. With a codebook it has no choice, and its least sure confidence."""
+
     choice_id: int | None
     confidence: float | None
     answers: int
@@ -46,6 +60,7 @@ class Labels:
     decided: dict[int, str]
     spent: int
     retired_answers: dict[int, int]  # By task. The engine does not hold them.
+    sheet: LabelSheet | None = None  # With a codebook, each question's labels.
 
     @cached_property
     def _places(self) -> dict[int, int]:
@@ -66,11 +81,11 @@ class Labels:
         standing = self.standing
         status = STATUS_WORDS[Status(standing.status[place])]
         status = self.decided.get(task_id, status)
-        if standing.label_index[place] < 0:
-            return Label(None, None, 0, status)
-        choice_id = self.choices[task_id][standing.label_index[place]]
-        confidence = float(standing.confidence[place])
-        return Label(choice_id, confidence, int(standing.answers[place]), status)
+        answers, index = int(standing.answers[place]), standing.label_index[place]
+        if index < 0:
+            return Label(None, None, answers, status)
+        choice_id = None if self.sheet else self.choices[task_id][index]
+        return Label(choice_id, float(standing.confidence[place]), answers, status)
 
 
 @contextmanager
@@ -81,6 +96,10 @@ def state_of(instance: Instance, campaign: Campaign) -> Iterator[EngineState]:
     """
     live = instance.live(campaign.id)
     live.prepare(campaign)
+    with live.if_loaded() as state:
+        known = state and isinstance(state.engine, CodebookLabelling) and state.engine.codebook
+    if (known.version if known else 0) < campaign.codebook_version:
+        live.refresh()  # An older engine would not know the questions that the caller has.
     with live.use(campaign) as state:
         yield state
 
@@ -104,4 +123,22 @@ def current(instance: Instance, campaign: Campaign) -> Labels:
     with state_of(instance, campaign) as state:
         standing = state.engine.standing(present)
         spent = standing.spent + state.unseen_spending
-        return Labels(standing, state.choices, decided, spent, retired_answers)
+        sheet = state.engine.sheet() if isinstance(state.engine, CodebookLabelling) else None
+    if sheet:
+        decided = _decided_in_full(instance, campaign, standing)
+    return Labels(standing, state.choices, decided, spent, retired_answers, sheet)
+
+
+def _decided_in_full(instance: Instance, campaign: Campaign, standing: Standing) -> dict[int, str]:
+    """The tasks of a codebook that need no answers because the owner has decided them."""
+    sources = select(Known.task_id, Known.source).where(Known.campaign_id == campaign.id)
+    sources = sources.where(Known.source != KnownSource.GOLD).order_by(col(Known.source))
+    closed = set(compress(standing.tasks, standing.status == Status.GOLD))
+    with instance.db.read() as session:
+        return {
+            task: DECIDED_WORDS[
+                GoldRole.AUDIT if source == KnownSource.AUDIT else GoldRole.ADJUDICATED
+            ]
+            for task, source in session.exec(sources)
+            if task in closed
+        }

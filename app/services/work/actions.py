@@ -1,6 +1,7 @@
 """Starting, answering, skipping and flagging. Each returns the worker's next step."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlmodel import select
 
@@ -14,9 +15,17 @@ from crowdsift.app.models import (
     Task,
 )
 from crowdsift.app.services.common.names import checked_text
-from crowdsift.app.services.tasks.cards import CHANGED, Card, card_for
-from crowdsift.app.services.work import briefing, leasing, records, room, timing
-from crowdsift.app.services.work.checks import suspend_if_failing
+from crowdsift.app.services.tasks.cards import CHANGED
+from crowdsift.app.services.work import (
+    answering,
+    briefing,
+    leasing,
+    questionnaire,
+    records,
+    room,
+    timing,
+)
+from crowdsift.app.services.work.answering import Draft, Fields, Given
 from crowdsift.app.services.work.participation import carry_on, participation_of
 from crowdsift.app.services.work.records import OwnLease
 from crowdsift.app.services.work.steps import Step, confirmed, joined, next_step
@@ -28,18 +37,35 @@ ALREADY_DONE = (
 TOO_LATE = "That task stopped needing answers while it was open, so yours was not kept."
 CLOSED = "The campaign has closed, so that was not saved."
 FLAG_SAVED = "Your flag was saved."
+QUESTIONS_CHANGED = "These questions changed while they were open. Please look again."
+
+Effect = str | Draft | None  # Of an action on a lease: a notice, or a form with faults.
 
 
 def start(instance: Instance, token: str, shown: str | None = None) -> Step:
     """Goes on from the instructions. `shown` is the fingerprint of those that were on the page."""
     with work_transaction(instance, token) as transaction:
-        # The time spent reading changed instructions is not the next answer's.
-        if briefing.has_changed(transaction) and (offer := leasing.held(transaction)):
-            leasing.lease(transaction, offer.lease.task_id, offer.lease.phase)
+        if briefing.has_changed(transaction):
+            _restart_held_task(transaction)
         briefing.mark_read(transaction, shown)
         timing.count(transaction)
         step = next_step(transaction)
     return confirmed(instance, step)
+
+
+def answer_questionnaire(instance: Instance, token: str, sent: Fields, version: int) -> Step:
+    """Stores the responses to that version of the questionnaire, unless some are stored already."""
+    with work_transaction(instance, token) as transaction:
+        asked, notice, draft = questionnaire.due(transaction), None, None
+        if asked and transaction.campaign.state != CampaignState.CLOSED:
+            timing.count(transaction)
+            if asked.version == version:
+                draft = questionnaire.store(transaction, asked, sent)
+            else:
+                notice, draft = QUESTIONS_CHANGED, answering.kept(sent)
+            _restart_held_task(transaction)
+        step = next_step(transaction, notice)
+    return replace(step, draft=draft) if draft and step.questionnaire else confirmed(instance, step)
 
 
 def read_feedback(instance: Instance, token: str, last_answer_id: int) -> Step:
@@ -72,44 +98,43 @@ def answer(
     instance: Instance,
     token: str,
     lease_id: int,
-    choice_id: int,
+    given: Given,
     seconds: float | None = None,
     note: str = "",
 ) -> Step:
     """Stores an answer if its card is unchanged and its task has room, and any note as a flag.
 
-    `seconds` is for a simulated worker, who does not take the time that they stand for.
+    A form with faults comes back, holding what was sent. `seconds` is for a simulated worker, who
+    does not take the time that they stand for.
     """
 
-    def store(transaction: WorkTransaction, lease: OwnLease) -> str | None:
-        card = card_for(transaction.session, lease.task_id)
+    def store(transaction: WorkTransaction, lease: OwnLease) -> Effect:
+        card = transaction.card(lease.task_id)
         if card.differs_from(lease.fingerprint):
             return _show_again(transaction, lease)
-        if lease.fingerprint is None and choice_id not in card.choices:
+        if lease.fingerprint is None and not (isinstance(given, int) and given in card.choices):
             # A lease from the first storage format has no fingerprint, so the card may differ.
             return _show_again(transaction, lease)
-        check_choice(card, choice_id)
+        said = answering.read(card, given)
         phase = _phase_if_room(transaction, lease)
+        if phase is not None and isinstance(said, Draft):
+            if lease.expired:
+                leasing.lease_again(transaction, lease, phase)
+            return said
         transaction.end(lease)
-        if phase is None:
+        if phase is None or isinstance(said, Draft):
             return TOO_LATE
-        add_answer(
-            transaction,
-            lease.task_id,
-            phase,
-            choice_id,
-            seconds or transaction.now - lease.issued_at,
-        )
+        answering.add(transaction, card, phase, said, seconds or transaction.now - lease.issued_at)
         return None
 
-    return _on_lease(instance, token, lease_id, store, note)
+    return _on_lease(instance, token, lease_id, store, note, answering.kept(given))
 
 
 def skip(instance: Instance, token: str, lease_id: int, note: str = "") -> Step:
     def store(transaction: WorkTransaction, lease: OwnLease) -> str | None:
         if lease.phase == AnswerPhase.LEARNING:
             raise UserError("Practice tasks cannot be skipped. Give your best guess.")
-        if card_for(transaction.session, lease.task_id).differs_from(lease.fingerprint):
+        if transaction.card(lease.task_id).differs_from(lease.fingerprint):
             return _show_again(transaction, lease)
         transaction.end(lease)
         _, latest_id = records.count_and_latest_answer(transaction.session, transaction.membership)
@@ -124,12 +149,16 @@ def skip(instance: Instance, token: str, lease_id: int, note: str = "") -> Step:
     return _on_lease(instance, token, lease_id, store, note)
 
 
-def flag(instance: Instance, token: str, lease_id: int, note: str) -> Step:
+def flag(
+    instance: Instance, token: str, lease_id: int, note: str, sent: Fields | None = None
+) -> Step:
+    """Flags a task, whose form goes on holding what was `sent`."""
+
     def store(transaction: WorkTransaction, lease: OwnLease) -> str:
         _raise_flag(transaction, lease, note)
         return "Flagged, thank you. Now answer the task or skip it."
 
-    return _on_lease(instance, token, lease_id, store)
+    return _on_lease(instance, token, lease_id, store, draft=answering.kept(sent or {}))
 
 
 def put_back(instance: Instance, token: str) -> None:
@@ -147,41 +176,15 @@ def leased_media(instance: Instance, token: str, lease_id: int) -> str | None:
         return session.get_one(Task, lease.task_id).media
 
 
-def check_choice(card: Card, choice_id: int) -> None:
-    if choice_id not in card.choices:
-        raise UserError("That is not one of this task’s choices. Please choose again.")
-
-
-def add_answer(
-    transaction: WorkTransaction,
-    task_id: int,
-    phase: AnswerPhase,
-    choice_id: int,
-    took: float | None,
-) -> None:
-    """Gives a checked answer to the database and the engine."""
-    records.add_answer(
-        transaction.session,
-        transaction.membership,
-        task_id,
-        phase,
-        choice_id,
-        transaction.now,
-        took,
-    )
-    transaction.state.record(transaction.worker.id, task_id, choice_id, phase)
-    timing.count_answer(transaction, phase)
-    if phase == AnswerPhase.CHECK:
-        suspend_if_failing(transaction)
-
-
 def _on_lease(
     instance: Instance,
     token: str,
     lease_id: int,
-    act: Callable[[WorkTransaction, OwnLease], str | None],
+    act: Callable[[WorkTransaction, OwnLease], Effect],
     note: str = "",
+    draft: Draft = answering.BLANK,
 ) -> Step:
+    """Acts on a lease. If its task is then shown again, the form holds the `draft`."""
     with work_transaction(instance, token) as transaction:
         lease = records.lease_by_id(transaction.session, transaction.membership, lease_id)
         if lease:
@@ -190,13 +193,22 @@ def _on_lease(
             notice: str | None = CLOSED
         elif lease is None:
             notice = ALREADY_DONE
-        elif note.strip():
-            _raise_flag(transaction, lease, note)
-            notice = joined(act(transaction, lease), FLAG_SAVED)
         else:
-            notice = act(transaction, lease)
+            if flagged := bool(note.strip()):
+                _raise_flag(transaction, lease, note)
+            effect = act(transaction, lease)
+            draft, notice = (effect, None) if isinstance(effect, Draft) else (draft, effect)
+            notice = joined(notice, FLAG_SAVED if flagged else None)
         step = next_step(transaction, notice)
+    if lease and step.card and step.card.task_id == lease.task_id and any(draft):
+        step = replace(step, draft=draft)
     return confirmed(instance, step)
+
+
+def _restart_held_task(transaction: WorkTransaction) -> None:
+    """Starts the held task's clock again, since time spent on another screen is not its own."""
+    if offer := leasing.held(transaction):
+        leasing.lease(transaction, offer.lease.task_id, offer.lease.phase)
 
 
 def _raise_flag(transaction: WorkTransaction, lease: OwnLease, note: str) -> None:

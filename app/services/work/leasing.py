@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crowdsift.app.models import AnswerPhase
-from crowdsift.app.services.tasks.cards import Card, card_for
+from crowdsift.app.services.tasks.cards import Card
 from crowdsift.app.services.work import records, room
 from crowdsift.app.services.work.checks import Checks
 from crowdsift.app.services.work.transaction import WorkTransaction
@@ -24,7 +24,7 @@ def held(transaction: WorkTransaction) -> Offer | None:
     if phase is None:
         transaction.end(own)
         return None
-    card = card_for(transaction.session, own.task_id)
+    card = transaction.card(own.task_id)
     if (own.fingerprint, own.phase) == (card.fingerprint, phase):
         return Offer(own, card)
     return lease(transaction, own.task_id, phase)._replace(
@@ -45,7 +45,7 @@ def lease_work(transaction: WorkTransaction, checks: Checks) -> Offer | None:
 
 
 def lease(transaction: WorkTransaction, task_id: int, phase: AnswerPhase) -> Offer:
-    card = card_for(transaction.session, task_id)
+    card = transaction.card(task_id)
     until = transaction.now + 60 * transaction.campaign.lease_minutes
     leased = records.put_lease(
         transaction.session, transaction.membership, card, phase, transaction.now, until

@@ -4,14 +4,38 @@ from typing import Any, NamedTuple
 
 from sqlmodel import Session
 
+from crowdsift.app.live.state import Coded, Said
 from crowdsift.app.models import AnswerPhase, GoldRole, Membership
 from crowdsift.app.services.tasks.cards import Card
 from crowdsift.app.storage.plain_sql import plain_sql
+from crowdsift.app.storage.responses import write_responses
 
 MOST_GOLD_LISTED = 1000
 
 _LEASE = "id, task_id, phase, issued_at, expired, fingerprint"
 _THEIRS = "campaign_id = ? AND worker_id = ?"
+_LOAD = (
+    "SELECT retired, EXISTS (SELECT 1 FROM gold WHERE task_id = ?3),"
+    " EXISTS (SELECT 1 FROM answer WHERE task_id = ?3 AND worker_id = ?2 AND {done}),"
+    " (SELECT count(*) FROM answer WHERE answer.task_id = ?3 AND phase != 'LEARNING' AND {counts}"
+    "  AND NOT EXISTS (SELECT 1 FROM membership"
+    "   WHERE campaign_id = ?1 AND worker_id = answer.worker_id AND excluded)),"
+    " (SELECT count(*) FROM lease"
+    "  WHERE task_id = ?3 AND worker_id != ?2 AND phase = 'WORK' AND NOT expired)"
+    " FROM task WHERE id = ?3"
+)
+_PLAIN_LOAD = _LOAD.format(
+    done="1",
+    counts="(SELECT task_id FROM choice WHERE id = choice_id)"
+    " IS (SELECT task_id FROM choice WHERE task_id = ?3)",
+)
+# As `Codebook.newest_asked` has it.
+_COMPLETE = (
+    "version >= (SELECT coalesce(max(added_in), 0) FROM question"
+    " WHERE campaign_id = ?1 AND NOT in_questionnaire AND NOT retired"
+    " AND added_in <= coalesce(task.finished_in, added_in))"
+)
+_CODED_LOAD = _LOAD.format(done=f"(phase = 'LEARNING' OR {_COMPLETE})", counts=_COMPLETE)
 
 
 class OwnLease(NamedTuple):
@@ -27,9 +51,10 @@ class Load(NamedTuple):
     """What is stored about a task that decides whether one worker may answer it."""
 
     retired: bool
-    is_gold: bool
-    answered_by_them: bool
-    # Those that count: not learning, not by an excluded worker, and among the present choices.
+    is_gold: bool  # With a codebook, for some question at least.
+    answered_by_them: bool  # With a codebook, to all the questions that the task is asked.
+    # Those that count: not learning, not by an excluded worker, and among the present choices or
+    # to all those questions.
     answers: int
     held_by_others: int
 
@@ -79,22 +104,15 @@ def expire_lease(session: Session, lease: OwnLease) -> None:
     plain_sql(session, "UPDATE lease SET expired = 1 WHERE id = ?", lease.id)
 
 
-def load_of(session: Session, member: Membership, task_id: int) -> Load:
-    [row] = plain_sql(
-        session,
-        "SELECT retired, EXISTS (SELECT 1 FROM gold WHERE task_id = ?3),"
-        " EXISTS (SELECT 1 FROM answer WHERE task_id = ?3 AND worker_id = ?2),"
-        " (SELECT count(*) FROM answer JOIN choice ON choice.id = choice_id"
-        "  WHERE answer.task_id = ?3 AND phase != 'LEARNING'"
-        "  AND choice.task_id IS (SELECT task_id FROM choice WHERE task_id = ?3)"
-        "  AND NOT EXISTS (SELECT 1 FROM membership"
-        "   WHERE campaign_id = ?1 AND worker_id = answer.worker_id AND excluded)),"
-        " (SELECT count(*) FROM lease"
-        "  WHERE task_id = ?3 AND worker_id != ?2 AND phase = 'WORK' AND NOT expired)"
-        " FROM task WHERE id = ?3",
-        *(*_keys(member), task_id),
-    )
+def load_of(session: Session, member: Membership, task_id: int, *, coded: bool) -> Load:
+    """What is stored about a task. `coded` says whether its campaign has a codebook."""
+    [row] = plain_sql(session, _CODED_LOAD if coded else _PLAIN_LOAD, *_keys(member), task_id)
     return Load(*row)
+
+
+def has_answered(session: Session, task_id: int, worker_id: int) -> bool:
+    query = "SELECT 1 FROM answer WHERE task_id = ? AND worker_id = ?"
+    return bool(plain_sql(session, query, task_id, worker_id))
 
 
 def budget_taken(session: Session, member: Membership) -> int:
@@ -114,16 +132,23 @@ def add_answer(
     member: Membership,
     task_id: int,
     phase: AnswerPhase,
-    choice_id: int,
+    said: Said,
     now: float,
     took: float | None,
-) -> None:
+) -> int:
+    """Inserts an answer, and returns its id."""
+    content = (None, said.version, said.swapped) if isinstance(said, Coded) else (said, 0, None)
     plain_sql(
         session,
-        "INSERT INTO answer (campaign_id, worker_id, task_id, choice_id, phase, given_at, seconds)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(*_keys(member), task_id, choice_id, phase.name, now, took),
+        "INSERT INTO answer"
+        " (campaign_id, worker_id, task_id, phase, given_at, seconds, choice_id, version, swapped)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(*_keys(member), task_id, phase.name, now, took, *content),
     )
+    [(answer_id,)] = plain_sql(session, "SELECT last_insert_rowid()")
+    if isinstance(said, Coded):
+        write_responses(session, {answer_id: said.responses})
+    return int(answer_id)
 
 
 def count_and_latest_answer(session: Session, member: Membership) -> tuple[int, int]:

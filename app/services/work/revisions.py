@@ -7,10 +7,12 @@ from sqlmodel import Session, col, select
 
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, AnswerPhase, CampaignState, Revision, Skip, Task
+from crowdsift.app.live.state import Said
+from crowdsift.app.models import Answer, AnswerPhase, CampaignState, Skip, Task
 from crowdsift.app.models.workers import AT_WORK, STOPPED
 from crowdsift.app.services.tasks.cards import CHANGED, Card, card_for
-from crowdsift.app.services.work import actions, leasing, room, timing
+from crowdsift.app.services.work import actions, answering, leasing, room, timing
+from crowdsift.app.services.work.answering import Draft, Given
 from crowdsift.app.services.work.participation import participation_of
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
 from crowdsift.app.services.work.transaction import (
@@ -40,6 +42,7 @@ class EarlierTask:
     steps_back: int
     older: Turn | None
     newer: Turn | None
+    draft: Draft
     notice: str | None = None
 
 
@@ -59,7 +62,7 @@ def earlier_media(instance: Instance, token: str, turn: Turn) -> str | None:
 
 
 def revise(
-    instance: Instance, token: str, turn: Turn, choice_id: int, shown: str | None = None
+    instance: Instance, token: str, turn: Turn, given: Given, shown: str | None = None
 ) -> Step | EarlierTask:
     """Answers a recent task anew. If its card is no longer the one `shown`, it comes back."""
     with work_transaction(instance, token) as transaction:
@@ -68,34 +71,32 @@ def revise(
         else:
             earlier = _earlier(transaction.session, transaction, turn)
             if earlier.card.differs_from(shown):
-                return replace(earlier, notice=CHANGED)
-            actions.check_choice(earlier.card, choice_id)
+                draft = answering.kept(given)
+                return replace(
+                    earlier, notice=CHANGED, draft=draft if any(draft) else earlier.draft
+                )
+            said = answering.read(earlier.card, given)
+            if isinstance(said, Draft):
+                return replace(earlier, draft=said)
             timing.count(transaction)
             notice = (_answer_skipped if turn.skipped else _change_answer)(
-                transaction, turn.id, choice_id
+                transaction, turn.id, earlier.card, said
             )
         step = next_step(transaction, notice)
     return confirmed(instance, step)
 
 
-def _change_answer(transaction: WorkTransaction, answer_id: int, choice_id: int) -> str | None:
+def _change_answer(
+    transaction: WorkTransaction, answer_id: int, card: Card, said: Said
+) -> str | None:
     answer = transaction.session.get_one(Answer, answer_id)
-    if answer.choice_id == choice_id:
-        return None
-    counted = answer.choice_id in card_for(transaction.session, answer.task_id).choices
+    counted = card.codebook is not None or answer.choice_id in card.choices
     if not counted and not room.can_count_again(transaction, answer.task_id):
         return NO_ROOM
-    transaction.session.add(
-        Revision(
-            answer_id=answer.id, earlier_choice_id=answer.choice_id, revised_at=transaction.now
-        )
-    )
-    answer.choice_id = choice_id
-    transaction.state.record(answer.worker_id, answer.task_id, choice_id, answer.phase)
-    return "Your answer was changed."
+    return "Your answer was changed." if answering.change(transaction, answer, card, said) else None
 
 
-def _answer_skipped(transaction: WorkTransaction, skip_id: int, choice_id: int) -> str:
+def _answer_skipped(transaction: WorkTransaction, skip_id: int, card: Card, said: Said) -> str:
     skip = transaction.session.get_one(Skip, skip_id)
     participation = participation_of(transaction)
     if participation and not participation.left:
@@ -109,7 +110,7 @@ def _answer_skipped(transaction: WorkTransaction, skip_id: int, choice_id: int) 
     if phase is None:
         return NO_ROOM
     transaction.session.delete(skip)
-    actions.add_answer(transaction, skip.task_id, phase, choice_id, took=None)
+    answering.add(transaction, card, phase, said, took=None)
     return "Your answer to the task that you had skipped was saved."
 
 
@@ -118,14 +119,16 @@ def _earlier(session: Session, context: WorkerContext, turn: Turn | None) -> Ear
     place = _place(recent, turn)
     turn = recent[place]
     row = session.get_one(Skip, turn.id) if turn.skipped else session.get_one(Answer, turn.id)
+    card = card_for(session, row.task_id, context.worker.id)
     return EarlierTask(
         context,
         turn,
-        card_for(session, row.task_id),
+        card,
         choice_id=row.choice_id if isinstance(row, Answer) else None,
         steps_back=place + 1,
         older=recent[place + 1] if place + 1 < len(recent) else None,
         newer=recent[place - 1] if place else None,
+        draft=answering.prefilled(session, card, context.worker.id),
     )
 
 

@@ -12,10 +12,10 @@ def phase_if_room(
 
     `phase` is the one in which the task was offered, and `held` whether that lease is still live.
     """
-    load = records.load_of(transaction.session, transaction.membership, task_id)
+    load = _load(transaction, task_id)
     if load.retired or load.answered_by_them:
         return None
-    if load.is_gold:
+    if load.is_gold and (phase != AnswerPhase.WORK or _is_closed_by_gold(transaction, load)):
         return phase
     if phase == AnswerPhase.LEARNING:
         return None
@@ -29,15 +29,25 @@ def phase_if_room(
 
 def can_offer(transaction: WorkTransaction, task_id: int) -> bool:
     """Checks the engine's pick, so that no task is offered whose answer would be refused."""
-    load = records.load_of(transaction.session, transaction.membership, task_id)
-    barred = load.retired or load.is_gold or load.answered_by_them
+    load = _load(transaction, task_id)
+    barred = load.retired or _is_closed_by_gold(transaction, load) or load.answered_by_them
     return not barred and _has_free_place(transaction, load)
 
 
 def can_count_again(transaction: WorkTransaction, task_id: int) -> bool:
     """Whether an answer that does not count, as its choice is gone, may be given one that does."""
-    load = records.load_of(transaction.session, transaction.membership, task_id)
+    load = _load(transaction, task_id)
     return load.is_gold or _has_free_place(transaction, load)
+
+
+def _load(transaction: WorkTransaction, task_id: int) -> records.Load:
+    coded = transaction.campaign.has_codebook
+    return records.load_of(transaction.session, transaction.membership, task_id, coded=coded)
+
+
+def _is_closed_by_gold(transaction: WorkTransaction, load: records.Load) -> bool:
+    """With a codebook, gold may cover only some questions, and the rest are ordinary work."""
+    return load.is_gold and not transaction.campaign.has_codebook
 
 
 def _has_free_place(transaction: WorkTransaction, load: records.Load) -> bool:

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from functools import partial
 
 from crowdsift.algorithms.engine.routing import Idle
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.campaign import PATIENCE_SECONDS
 from crowdsift.app.models import (
@@ -17,7 +18,15 @@ from crowdsift.app.models import (
 from crowdsift.app.models.workers import AT_WORK, STOPPED, WAITING
 from crowdsift.app.services.recruiting.studies import CompletionPage
 from crowdsift.app.services.tasks.cards import Card
-from crowdsift.app.services.work import briefing, learning, leasing, records, timing
+from crowdsift.app.services.work import (
+    answering,
+    briefing,
+    learning,
+    leasing,
+    questionnaire,
+    records,
+    timing,
+)
 from crowdsift.app.services.work.checks import checks_from
 from crowdsift.app.services.work.participation import (
     Participation,
@@ -38,6 +47,7 @@ from crowdsift.app.services.work.transaction import (
 
 class Screen(StrEnum):
     INSTRUCTIONS = auto()
+    QUESTIONNAIRE = auto()
     TASK = auto()
     WAITING = auto()
     FINISHED = auto()
@@ -55,8 +65,9 @@ class Screen(StrEnum):
 
 TRAINED = "Your training is over. These are the real tasks."
 LOOK_AGAIN = "This task changed since you last saw it. Please look again."
+NEW_QUESTIONS = "You did this task before a question was added. Your answers are filled in."
 LAST_SCREENS = (Screen.FINISHED, Screen.CLOSED, Screen.CUT, Screen.SUSPENDED, Screen.REMOVED)
-PAID_SCREENS = (Screen.INSTRUCTIONS, Screen.TASK, Screen.FEEDBACK)
+PAID_SCREENS = (Screen.INSTRUCTIONS, Screen.QUESTIONNAIRE, Screen.TASK, Screen.FEEDBACK)
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,8 @@ class Step:
     remaining: int = 0
     card: Card | None = None
     lease_id: int | None = None
+    questionnaire: Codebook | None = None
+    draft: answering.Draft = answering.BLANK
     training: learning.TrainingBlock | None = None
     feedback: learning.Feedback | None = None
     completion: CompletionPage | None = None
@@ -196,6 +209,8 @@ def _step(
         if campaign.instructions.strip():
             return step(Screen.INSTRUCTIONS)
         briefing.mark_read(transaction)
+    if asked := questionnaire.due(transaction):
+        return step(Screen.QUESTIONNAIRE, questionnaire=asked)
     in_first_study = participation and participation.screening and membership.phase in WAITING
     training = (
         learning.advance(transaction)
@@ -242,7 +257,9 @@ def _work_step(
             remaining = min(remaining, participation.left)
         just_trained = 0 < step.latest_answer_id == transaction.membership.revealed_through
         notice = step.notice or (TRAINED if just_trained else None)
-        return _showing(replace(step, remaining=remaining, notice=notice), offer)
+        draft = answering.prefilled(transaction.session, offer.card, transaction.worker.id)
+        notice = joined(notice, NEW_QUESTIONS if draft.sent else None)
+        return _showing(replace(step, remaining=remaining, notice=notice, draft=draft), offer)
     # A paid participant is not kept waiting, unpaid, for a task that someone else may drop.
     idle = engine.when_idle(transaction.worker.id, can_wait=not participation)
     if idle == Idle.WAIT or transaction.state.revision < transaction.campaign.revision:

@@ -21,6 +21,7 @@ from crowdsift.app.models import (
     Worker,
 )
 from crowdsift.app.models.answers import Encounter
+from crowdsift.app.services.tasks.cards import Card, card_for
 from crowdsift.app.services.work import records
 from crowdsift.app.services.workers.phases import PhaseChanges
 from crowdsift.app.storage.plain_sql import Loader, plain_sql
@@ -55,6 +56,9 @@ class WorkTransaction(WorkerContext):
 
     def encounter(self, task_id: int) -> dict[str, Any]:
         return {"campaign_id": self.campaign.id, "task_id": task_id, "worker_id": self.worker.id}
+
+    def card(self, task_id: int) -> Card:
+        return card_for(self.session, task_id, self.worker.id)
 
     def end(self, lease: records.OwnLease) -> None:
         self.state.release(self.worker.id, lease.task_id)

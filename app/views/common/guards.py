@@ -15,14 +15,8 @@ from crowdsift.app.views.common.pages import from_htmx, go_to, instance
 
 # Everything else needs the owner's login, so a new page is private unless it is listed here.
 PUBLIC_AREAS = {"login", "join", "study", "work"}
-UPLOADS = {
-    "imports.upload",
-    "answer_imports.upload",
-    "annotators.import_history",
-    "recruiting.check.upload",
-    "plans.new",
-    "domains.show",
-}
+# These take files, as does any view whose name starts with "upload".
+UPLOADS = {"annotators.import_history", "plans.new", "domains.show"}
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -82,7 +76,7 @@ def _require_owner() -> Response | None:
         wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
         return go_to("login.log_in", next=wanted if wanted != "/" else None)
     g.owner = owner
-    if request.endpoint in UPLOADS:
+    if request.endpoint in UPLOADS or request.endpoint.rpartition(".")[2].startswith("upload"):
         request.max_content_length = MAX_UPLOAD_BYTES
         request.max_form_parts = MAX_TASKS
     return None

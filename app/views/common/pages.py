@@ -84,6 +84,12 @@ def posted_id(field: str) -> int:
     return posted
 
 
+def posted_responses() -> dict[int, list[str]]:
+    """The fields of a codebook's form, by question id."""
+    named = ((re.fullmatch(r"q(-?[0-9]{1,18})", name), sent) for name, sent in request.form.lists())
+    return {int(name[1]): sent for name, sent in named if name}
+
+
 def sent_files(field: str = "files") -> list[tuple[str, IO[bytes]]]:
     return [(file.filename, file.stream) for file in request.files.getlist(field) if file.filename]
 

@@ -4,6 +4,7 @@ from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services.work import actions, revisions, steps
+from crowdsift.app.services.work.answering import Given
 from crowdsift.app.services.work.revisions import EarlierTask, Turn
 from crowdsift.app.views.common.pages import (
     as_id,
@@ -11,6 +12,7 @@ from crowdsift.app.views.common.pages import (
     go_to,
     instance,
     posted_id,
+    posted_responses,
     send_media,
 )
 from crowdsift.app.views.work.join import remember
@@ -33,6 +35,12 @@ def start(token: str) -> ResponseReturnValue:
     return _after(actions.start(instance(), token, request.form.get("shown")))
 
 
+@pages.post("/questionnaire")
+def questionnaire(token: str) -> ResponseReturnValue:
+    sent, version = posted_responses(), posted_id("version")
+    return _after(actions.answer_questionnaire(instance(), token, sent, version))
+
+
 @pages.post("/continue")
 def read_feedback(token: str) -> ResponseReturnValue:
     return _after(actions.read_feedback(instance(), token, posted_id("through")))
@@ -45,8 +53,7 @@ def carry_on(token: str) -> ResponseReturnValue:
 
 @pages.post("/answer")
 def answer(token: str) -> ResponseReturnValue:
-    lease_id, choice_id = posted_id("lease"), posted_id("choice")
-    return _after(actions.answer(instance(), token, lease_id, choice_id, note=_note()))
+    return _after(actions.answer(instance(), token, posted_id("lease"), _given(), note=_note()))
 
 
 @pages.post("/skip")
@@ -56,7 +63,7 @@ def skip(token: str) -> ResponseReturnValue:
 
 @pages.post("/flag")
 def flag(token: str) -> ResponseReturnValue:
-    return _after(actions.flag(instance(), token, posted_id("lease"), _note()))
+    return _after(actions.flag(instance(), token, posted_id("lease"), _note(), posted_responses()))
 
 
 @pages.get("/back")
@@ -71,7 +78,7 @@ def look_back(token: str) -> ResponseReturnValue:
 def revise(token: str) -> ResponseReturnValue:
     skipped = "skip" in request.form
     turn = Turn(posted_id("skip" if skipped else "answer"), skipped)
-    then = revisions.revise(instance(), token, turn, posted_id("choice"), request.form.get("shown"))
+    then = revisions.revise(instance(), token, turn, _given(), request.form.get("shown"))
     if isinstance(then, EarlierTask):
         return _render("work/earlier.html", earlier=then, context=then.context)
     return _after(then)
@@ -105,12 +112,16 @@ def _poll(token: str, showing: steps.Screen) -> ResponseReturnValue:
     return _render("work/step.html", step=step, context=step.context)
 
 
+def _given() -> Given:
+    return posted_id("choice") if "choice" in request.form else posted_responses()
+
+
 def _note() -> str:
     return request.form.get("note", "")
 
 
 def _after(step: steps.Step) -> ResponseReturnValue:
-    if from_htmx():
+    if from_htmx() or any(step.draft):  # A redirect would lose what the form holds.
         return _render("work/step.html", step=step, context=step.context)
     if step.notice:
         flash(step.notice)

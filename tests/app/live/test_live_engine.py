@@ -11,7 +11,7 @@ from sqlmodel import select
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.live import campaign as live_campaign
-from crowdsift.app.live.state import build_state, catch_up, place_bookmark
+from crowdsift.app.live.building import build_state, catch_up, place_bookmark
 from crowdsift.app.models import Answer, AnswerPhase, Gold, GoldRole, Membership, Task
 from crowdsift.app.services.admin import upkeep
 from crowdsift.app.services.campaigns.settings import describe
