@@ -1,10 +1,16 @@
 """The columns of a codebook's table, and its cells as people type them."""
 
-from crowdsift.algorithms.questions.base import Question, read_number
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from crowdsift.algorithms.questions.base import CodedChoice, Question, read_number
 from crowdsift.algorithms.questions.codebook import TYPES
+from crowdsift.algorithms.questions.pair import OUTCOMES, Pair
+from crowdsift.algorithms.questions.single import Scale
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.column_names import plain
 from crowdsift.app.files.problems import quoted
+from crowdsift.app.limits import MAX_CHOICES
 
 # Each column, in the order written, with the other names that it is read under.
 COLUMNS = {
@@ -39,6 +45,10 @@ _YES = {"yes", "y", "true", "t", "x", "✓", "✔"}
 _NO = {"no", "n", "false", "f"}
 
 
+def is_type(cell: str) -> bool:
+    return plain(cell) in _TYPES
+
+
 def read_type(cell: str) -> type[Question]:
     if found := _TYPES.get(plain(cell)):
         return found
@@ -64,10 +74,34 @@ def read_bound(column: str, cell: str) -> float | None:
     return number
 
 
-def whole_numbers(least: float, most: float, limit: int) -> list[str]:
-    """The points of a scale that is given by its ends alone."""
+def with_implied_choices(question: Question, new_id: Callable[[], int]) -> Question:
+    """The question with the choices that go without saying: a pair's, or a scale's by its ends."""
+    least, most = question.least, question.most
+    texts: Sequence[str] = OUTCOMES if isinstance(question, Pair) else ()
+    if isinstance(question, Scale):
+        if question.choices:
+            _check_ends(question)
+        elif least is not None and most is not None:
+            texts = _whole_numbers(least, most)
+        question = replace(question, least=None, most=None)
+    choices = question.choices or tuple(CodedChoice(new_id(), text) for text in texts)
+    return replace(question, choices=choices)
+
+
+def _check_ends(scale: Scale) -> None:
+    low, high = min(scale.values.values()), max(scale.values.values())
+    if scale.least not in (None, low) or scale.most not in (None, high):
+        raise UserError(
+            f"The choices count from {low:g} to {high:g}, unlike the min and max. "
+            "Give each choice its number as a code, or leave min and max blank."
+        )
+
+
+def _whole_numbers(least: float, most: float) -> list[str]:
+    if least >= most:
+        raise UserError("A scale’s min must be below its max.")
     if least != int(least) or most != int(most):
-        raise UserError("A scale's min and max must be whole numbers. Or list its choices.")
-    if most - least >= limit:
-        raise UserError(f"A scale has at most {limit} points. Make this question a number.")
+        raise UserError("A scale’s min and max must be whole numbers. Or list its choices.")
+    if most - least >= MAX_CHOICES:
+        raise UserError(f"A scale has at most {MAX_CHOICES} points. Make this question a number.")
     return [str(point) for point in range(int(least), int(most) + 1)]

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from crowdsift.algorithms.core.names import name_key
-from crowdsift.algorithms.questions.base import CodedChoice, Question, plain_number
+from crowdsift.algorithms.questions.base import CodedChoice, Question
 from crowdsift.algorithms.questions.codebook import Codebook
-from crowdsift.algorithms.questions.pair import OUTCOMES, Pair
-from crowdsift.algorithms.questions.single import Scale
+from crowdsift.algorithms.questions.pair import Pair
 from crowdsift.algorithms.questions.text import FreeText
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.codebooks import cells, rules
 from crowdsift.app.files.codebooks.conditions import condition_readings, read_condition
-from crowdsift.app.files.column_names import named, plain
+from crowdsift.app.files.column_names import WORKER, named, plain
 from crowdsift.app.files.problems import BadRows, quoted, unnamed_column
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import Table
-from crowdsift.app.limits import MAX_CHOICES, MAX_CODEBOOK_CHOICES, MAX_QUESTIONS
+from crowdsift.app.limits import MAX_CODEBOOK_CHOICES, MAX_QUESTIONS
 
 _OF_THE_QUESTION = ("type", "prompt", "show_if", "required", "min", "max", "tolerance", "opinion")
 
@@ -38,6 +37,15 @@ class _Entry:
 def read_codebook(table: Table) -> Codebook:
     """The codebook, with negative ids, or BadRows naming every row that is wrong."""
     return _Reader(table).read()
+
+
+def is_codebook(table: Table) -> bool:
+    """Whether a table is meant as a codebook, though it may have bad rows."""
+    found = [named(table.columns, [column]) for column in ("question", "type")]
+    if not all(found) or named(table.columns, WORKER):
+        return False
+    types = [cell for cell in table.values(found[1][0])[:MAX_CODEBOOK_CHOICES] if cell]
+    return 2 * sum(map(cells.is_type, types)) > len(types)
 
 
 def ignored_columns(table: Table) -> list[str]:
@@ -145,13 +153,13 @@ class _Reader:
             most=most,
             tolerance=tolerance,
         )
-        return self._completed(question, first)
+        return cells.with_implied_choices(question, lambda: self._id(first))
 
     def _choices(self, group: list[_Entry], kind: type[Question]) -> Iterator[CodedChoice]:
         listed = [entry for entry in group if entry.choice]
         if len(listed) == 1 and len(texts := _in_one_cell(listed[0])) > 1:
             rules.check_extent(1, len(texts))
-            yield from self._bare_choices(texts, listed[0])
+            yield from (CodedChoice(self._id(listed[0]), text) for text in texts)
             return
         for entry in listed:
             text, code, exclusive = entry.choice, entry.cell["code"], False
@@ -161,28 +169,6 @@ class _Reader:
                 text, code = (text, code.casefold()) if code else (text.casefold(), "")
             yield CodedChoice(self._id(entry), text, code, entry.cell["definition"], exclusive)
 
-    def _completed(self, question: Question, first: _Entry) -> Question:
-        """The question with the choices that its type implies."""
-        least, most = question.least, question.most
-        if isinstance(question, Pair) and not question.choices:
-            return replace(question, choices=self._bare_choices(list(OUTCOMES), first))
-        if not isinstance(question, Scale):
-            return question
-        if question.choices:
-            ends = min(question.values.values()), max(question.values.values())
-            if least not in (None, ends[0]) or most not in (None, ends[1]):
-                low, high = map(plain_number, ends)
-                raise UserError(
-                    f"The choices count from {low} to {high}, unlike the min and max. "
-                    "Give each choice its number as a code, or leave min and max blank."
-                )
-        elif least is not None and most is not None:
-            if least >= most:
-                raise UserError("A scale's min must be below its max.")
-            points = cells.whole_numbers(least, most, MAX_CHOICES)
-            question = replace(question, choices=self._bare_choices(points, first))
-        return replace(question, least=None, most=None)
-
     def _with_condition(self, question: Question, codebook: Codebook) -> Question:
         entry = self.source[question.id]
         cell = entry.cell["show_if"]
@@ -190,9 +176,6 @@ class _Reader:
             with self._noting(entry):
                 return replace(question, show_if=read_condition(cell, codebook))
         return question
-
-    def _bare_choices(self, texts: list[str], entry: _Entry) -> tuple[CodedChoice, ...]:
-        return tuple(CodedChoice(self._id(entry), text) for text in texts)
 
     def _id(self, entry: _Entry) -> int:
         self.source[new := next(self.ids)] = entry
@@ -213,7 +196,7 @@ def _check_continues(entry: _Entry, first: _Entry) -> None:
         if name_key(entry.cell[column]) not in ("", name_key(first.cell[column])):
             raise UserError(
                 f"This row continues {quoted(first.cell['question'])}, but has another {column}. "
-                "Put that on the question's first row, or give this row a name of its own."
+                "Put that on the question’s first row, or give this row a name of its own."
             )
     if not entry.choice and entry.cell["type"]:
-        raise UserError("This row has a type, but neither a question's name nor a choice.")
+        raise UserError("This row has a type, but neither a question’s name nor a choice.")

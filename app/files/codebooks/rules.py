@@ -114,7 +114,7 @@ def _list_faults(question: Question) -> Iterator[tuple[str, str]]:
         yield "choice", f"There are {len(question.choices):,} choices; the limit is {MAX_CHOICES}."
     elif isinstance(question, Pair):
         if not {A, B} <= {choice.name for choice in question.offered} <= set(OUTCOMES):
-            yield "choice", "A pair's choices are a, b and, if ties are allowed, tie."
+            yield "choice", "A pair’s choices are a, b and, if ties are allowed, tie."
     elif len(question.offered) < 2:
         other_way = ", or a min and a max" if isinstance(question, Scale) else ""
         yield "choice", f"A {question.type} question needs at least two choices{other_way}."
