@@ -1,8 +1,9 @@
 """The web app under load, with adaptive overlap and every answer synced to disk.
 
-python benchmarks/load.py [--peer COMMAND] [small] [large] [busy]
+python benchmarks/load.py [--peer COMMAND] [small] [questions] [large] [busy]
 
 COMMAND measures another tool in the same run, and prints JSON with p95_ms and answers_per_s.
+`questions` compares codebooks of one and of ten questions with a campaign that has none.
 """
 
 import argparse
@@ -17,13 +18,15 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from load_bots import Annotator, Browser
+from load_bots import Annotator, Browser, CodedAnnotator
+from load_codebooks import ONE_QUESTION, TEN_QUESTIONS
 from load_server import Server, make_campaign, run, serving, task_table
 from tables import print_header, print_row
 from werkzeug.datastructures import FileStorage
 
 from crowdsift.app.views.planning.forms import USUAL
 
+SMALL_TASKS, ANSWERS_ALONE, SECONDS_TOGETHER = 10_000, 500, 10
 OWNER_PAGES = [
     "/",
     "/plans?campaign=1",
@@ -43,19 +46,19 @@ def p95_ms(waits: list[float]) -> float:
     return 1000 * float(np.quantile(waits, 0.95))
 
 
-def one_annotator(join_url: str) -> float:
-    annotator = Annotator(join_url, "alone")
-    for _ in range(500):
+def one_annotator(join_url: str, kind: type[Annotator] = Annotator) -> float:
+    annotator = kind(join_url, "alone")
+    for _ in range(ANSWERS_ALONE):
         annotator.answer()
     return p95_ms(annotator.waits)
 
 
-def sixteen_annotators(server: Server, join_url: str) -> float:
-    crowd = [Annotator(join_url, f"one of sixteen {number}") for number in range(16)]
+def sixteen_annotators(server: Server, join_url: str, kind: type[Annotator] = Annotator) -> float:
+    crowd = [kind(join_url, f"one of sixteen {number}") for number in range(16)]
     before, started = stored_answers(server), time.perf_counter()
 
     def work(annotator: Annotator) -> int:
-        while time.perf_counter() < started + 10:
+        while time.perf_counter() < started + SECONDS_TOGETHER:
             annotator.answer()
         return len(annotator.waits)
 
@@ -71,13 +74,19 @@ def stored_answers(server: Server) -> int:
     return int(json.loads(run(server.folder, "campaign", "list", "--json"))[0]["answers"])
 
 
-def small(folder: Path, peer: str | None) -> float:
-    join_path = make_campaign(folder, 10_000)
+def answering(folder: Path, codebook: str = "") -> tuple[float, float, int]:
+    """One annotator's p95, the answers a second of sixteen, and the idle server's megabytes."""
+    join_path = make_campaign(folder, SMALL_TASKS, codebook=codebook)
+    kind = CodedAnnotator if codebook else Annotator
     with serving(folder) as server:
         time.sleep(3)
         idle = server.megabytes()
-        p95 = one_annotator(server.url + join_path)
-        rate = sixteen_annotators(server, server.url + join_path)
+        p95 = one_annotator(server.url + join_path, kind)
+        return p95, sixteen_annotators(server, server.url + join_path, kind), idle
+
+
+def small(folder: Path, peer: str | None) -> float:
+    p95, rate, idle = answering(folder)
     print_header("10,000 tasks", "One annotator, p95", "16 annotators", "Idle memory")
     print_row("crowdsift", f"{p95:.1f} ms", f"{rate:.0f} answers/s", f"{idle} MB")
     if peer:
@@ -87,6 +96,16 @@ def small(folder: Path, peer: str | None) -> float:
             "ratio", f"{p95 / other['p95_ms']:.2f}", f"{rate / other['answers_per_s']:.1f}", ""
         )
     return p95
+
+
+def questions(scratch: Path) -> None:
+    codebooks = {"No codebook": "", "One question": ONE_QUESTION, "Ten questions": TEN_QUESTIONS}
+    runs = {name: answering(scratch / name, codebook) for name, codebook in codebooks.items()}
+    plain_p95, plain_rate, _ = runs["No codebook"]
+    print_header(f"{SMALL_TASKS:,} tasks", "One annotator, p95", "Ratio", "16 annotators", "Ratio")
+    for name, (p95, rate, _) in runs.items():
+        alone = (f"{p95:.1f} ms", f"{p95 / plain_p95:.2f}")
+        print_row(name, *alone, f"{rate:.0f} answers/s", f"{rate / plain_rate:.2f}")
 
 
 def large(server: Server, join_url: str, small_p95: float | None) -> None:
@@ -153,10 +172,12 @@ def import_and_plan(owner: Browser, table: bytes) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer")
-    parser.add_argument("parts", nargs="*", default=["small", "large", "busy"])
+    parser.add_argument("parts", nargs="*", default=["small", "questions", "large", "busy"])
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         p95 = small(Path(scratch, "small"), options.peer) if "small" in options.parts else None
+        if "questions" in options.parts:
+            questions(Path(scratch))
         if {"large", "busy"} & set(options.parts):
             folder = Path(scratch, "large")
             join_path = make_campaign(folder, 100_000, domains=26, answers_each=5)

@@ -9,10 +9,15 @@ from random import Random
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+from load_codebooks import respond
 from werkzeug.test import encode_multipart
 
 CHOICES = ("negative", "neutral", "positive")
 HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
+QUESTION = re.compile(
+    r'<fieldset id="question(\d+)" class="question (\w+)(.*?)</fieldset>', re.DOTALL
+)
+CHOICE = re.compile(r'name="q\d+" value="(\d+)"')
 
 
 class Browser:
@@ -31,7 +36,7 @@ class Browser:
             boundary, body = encode_multipart(form)
             headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
         elif form is not None:
-            body = urlencode(form).encode()
+            body = urlencode(form, doseq=True).encode()
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         self.path = parts.path + (f"?{parts.query}" if parts.query else "")
         headers["Cookie"] = self._cookie
@@ -73,6 +78,24 @@ class Annotator(Browser):
         choice = guess(int(self.find(r"Item (\d+):")), 0.8, self.random)
         form = dict(HIDDEN.findall(self.page)) | {"choice": choices[choice]}
         self.waits.append(self.visit(action, form, **{"HX-Request": "true"}))
+
+
+class CodedAnnotator(Annotator):
+    """An annotator of a campaign with a codebook, who fills in every input of the form.
+
+    As a browser without scripts does, they send a follow-up even where it does not apply.
+    """
+
+    def answer(self) -> None:
+        action = self.find(r'<form id="answer" action="([^"]+)"')
+        task = int(self.find(r"Item (\d+):"))
+        form = dict(HIDDEN.findall(self.page)) | {
+            f"q{id}": respond(task, kind, CHOICE.findall(inputs), 0.8, self.random)
+            for id, kind, inputs in QUESTION.findall(self.page)
+        }
+        self.waits.append(self.visit(action, form, **{"HX-Request": "true"}))
+        if "at-fault" in self.page:
+            raise RuntimeError(f"An answer was refused: {self.page[-2000:]}")
 
 
 def guess(task: int, accuracy: float, random: Random) -> int:

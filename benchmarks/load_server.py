@@ -58,11 +58,17 @@ def run(folder: Path, *arguments: object) -> str:
     return subprocess.run(line, capture_output=True, text=True, check=True).stdout
 
 
-def make_campaign(folder: Path, tasks: int, domains: int = 0, answers_each: int = 0) -> str:
+def make_campaign(
+    folder: Path, tasks: int, domains: int = 0, answers_each: int = 0, codebook: str = ""
+) -> str:
     """Makes the campaign to load. Returns the path of its join link."""
     file = folder.with_suffix(".csv")
     file.write_text(task_table(range(tasks), domains))
-    link = run(folder, "campaign", "create", "Load", file, "--choices", ",".join(CHOICES))
+    asked: tuple[object, ...] = ("--choices", ",".join(CHOICES))
+    if codebook:
+        (questions := folder.with_suffix(".codebook.csv")).write_text(codebook)
+        asked = ("--codebook", questions)
+    link = run(folder, "campaign", "create", "Load", file, *asked)
     if answers_each:
         random = Random(0)
         rows = (

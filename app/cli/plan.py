@@ -10,18 +10,33 @@ from crowdsift.app.cli.common import TABLE, encoding_option, progress_bar, say, 
 from crowdsift.app.cli.output import emit, output_options, would_overwrite
 from crowdsift.app.errors import UserError, bad_values_as_user_errors
 from crowdsift.app.files.answers import answer_tables_at
+from crowdsift.app.files.answers.layout import ColumnOptions
+from crowdsift.app.files.codebooks.reader import read_codebook
 from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.runtime.processes import process_pool
 from crowdsift.app.services.planning import pilots
+from crowdsift.app.services.planning.coded_plans import subject_of
 from crowdsift.simulator.crowds.crowd import PRESETS
 from crowdsift.simulator.planning.fees import PLATFORMS
 from crowdsift.simulator.planning.plan import make_plan
+from crowdsift.simulator.planning.questions import USUAL_FIXED_ANSWERS
 from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--tasks", type=int, required=True, help="How many tasks need a label.")
 @click.option("--choices", type=int, help="How many a task offers. [default: the pilot's, else 2]")
+@click.option("--codebook", type=TABLE, help="The questions that each task is asked.")
+@click.option(
+    "--question",
+    metavar="NAME",
+    help="The one whose accuracy to forecast. [default: the first with one right choice]",
+)
+@click.option(
+    "--fixed-answers",
+    type=int,
+    help=f"A task's, for opinions, numbers and texts. [default: {USUAL_FIXED_ANSWERS}]",
+)
 @click.option("--crowd", type=click.Choice(list(PRESETS)), help="Who answers. [default: paid]")
 @click.option("--accuracy", type=float, help="One annotator's, such as 0.8, if not the crowd's.")
 @click.option("--pilot", type=TABLE, help="Real answers to fit the crowd to.")
@@ -34,7 +49,8 @@ from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
 @click.option(
     "--seconds",
     type=float,
-    help=f"For one answer. [default: the pilot's median, else {PlanRequest.seconds}]",
+    help=f"For one answer. [default: the pilot's median, else {PlanRequest.seconds}, or more with "
+    "several questions]",
 )
 @click.option("--hourly-pay", type=float, default=PlanRequest.hourly_pay, help="In dollars.")
 @click.option(
@@ -51,6 +67,9 @@ from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
 @output_options
 def plan(
     choices: int | None,
+    codebook: Path | None,
+    question: str | None,
+    fixed_answers: int | None,
     crowd: str | None,
     accuracy: float | None,
     pilot: Path | None,
@@ -71,12 +90,14 @@ def plan(
     untrained, all trained, or screened. low to high and cost_low to cost_high are 90% intervals.
     chance is that of reaching the target, or of staying within the budget. replacements are the
     further people to recruit for those who leave; cost includes their replacement_cost.
+    With a codebook, the accuracy is for one question, and the cost for all of them.
 
     \b
     Examples:
       crowdsift plan --tasks 5000
       crowdsift plan --tasks 800 --choices 4 --crowd colleagues --workers 3 --platform in-house
       crowdsift plan --tasks 5000 --pilot answers.csv --gold gold.csv --budget 900 -o plan.xlsx
+      crowdsift plan --tasks 2000 --codebook codebook.csv --question severity --seconds 25
     """
     if pilot and (crowd or accuracy is not None):
         raise UserError("A pilot describes the crowd, so leave out --crowd and --accuracy.")
@@ -84,8 +105,15 @@ def plan(
         raise UserError(
             "--gold, --task, --worker, --label, --sheet and --encoding need --pilot FILE."
         )
-    if would_overwrite(output, pilot, gold):
+    if codebook and choices is not None:
+        raise UserError("The codebook gives the choices, so leave out --choices.")
+    if not codebook and (question or fixed_answers is not None):
+        raise UserError("--question and --fixed-answers need --codebook FILE.")
+    if would_overwrite(output, pilot, gold, codebook):
         raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
+    subject = None
+    if codebook:
+        subject = subject_of(read_codebook(read_table_file(codebook)), question, fixed_answers)
     with bad_values_as_user_errors():
         request = PlanRequest(
             choices=PlanRequest.choices if choices is None else choices,
@@ -98,15 +126,16 @@ def plan(
             if gold and not gold.samefile(pilot):
                 known = read_table_file(gold, encoding=encoding)
             say_encodings([*tables, known] if known else tables)
-            read = pilots.read_pilot(
-                tables, known, task=task, worker=worker, label=label, choices=choices
-            )
-            for note in (*read.notes, read.pilot.note):
+            columns = ColumnOptions(task=task, worker=worker, label=label)
+            read, notes = pilots.of_tables(tables, known, columns, subject, choices)
+            for note in filter(None, (*notes, read.note)):
                 say(note)
-            request = replace(request, crowd=read.pilot.crowd, choices=read.pilot.choices)
-            if seconds is None and read.seconds is not None:
-                say(f"An answer took {read.seconds:g} seconds in the pilot (the median).")
-                request = replace(request, seconds=read.seconds)
+            request = replace(request, crowd=read.crowd, choices=read.choices)
+            if seconds is None and (seconds := read.seconds) is not None:
+                say(f"An answer took {seconds:g} seconds in the pilot (the median).")
+                request = replace(request, seconds=seconds)
+        if subject:
+            request = subject.applied_to(request, seconds)
         if crowd:
             request = replace(request, crowd=PRESETS[crowd])
         if accuracy is not None:
@@ -115,5 +144,6 @@ def plan(
         made = make_plan(request, executor, progress)
     table = made.table()
     emit(table.columns, table.rows, as_json=as_json, output=output)
-    for line in (made.sentence, *made.warnings):
+    scope = request.questions.notes() if request.questions else []
+    for line in (made.sentence, *scope, *made.warnings):
         say(line)

@@ -75,7 +75,7 @@ def fit_pilot(
         accuracy_error=math.hypot(crowd.accuracy_error, MODEL_ERROR, doubt * NO_GOLD_ERROR),
         workload_spread=min(float(np.log(list(workloads.values())).std()), MOST_WORKLOAD_SPREAD),
     )
-    note = _note(workloads.total(), len(workloads), len(labels), len(gold))
+    note = basis_note(workloads.total(), len(workloads), len(labels), len(gold))
     return Pilot(crowd, choices, len(workloads), len(labels), len(gold), note)
 
 
@@ -90,15 +90,20 @@ def _usable_gold(labels: Labels, gold: Mapping[Name, Name]) -> dict[Name, Name]:
     return answered
 
 
-def _sample(labels: Labels, gold: Mapping[Name, Name]) -> Labels:
-    """The tasks that say something about accuracy, gold first, cut down to a size quick to fit."""
+def usable_tasks(labels: Labels, gold: Mapping[Name, Name]) -> list[Name]:
+    """The tasks that say something about accuracy. Raises ValueError if they are too few."""
     tasks = [task for task, given in labels.items() if task in gold or len(given) > 1]
     if len(tasks) < FEWEST_TASKS:
         raise ValueError(
             f"A pilot needs at least {FEWEST_TASKS} tasks that have gold or two or more answers; "
             f"this one has {len(tasks)}."
         )
-    random = Random(0)
+    return tasks
+
+
+def _sample(labels: Labels, gold: Mapping[Name, Name]) -> Labels:
+    """The usable tasks, gold first, cut down to a size that is quick to fit."""
+    tasks, random = usable_tasks(labels, gold), Random(0)
     random.shuffle(tasks)
     tasks.sort(key=lambda task: task not in gold)
     sample = {}
@@ -164,7 +169,7 @@ def _numbered(names: list[Name]) -> Ints:
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
 
-def _note(answers: int, workers: int, tasks: int, gold_tasks: int) -> str:
+def basis_note(answers: int, workers: int, tasks: int, gold_tasks: int) -> str:
     people = "1 annotator" if workers == 1 else f"{workers:,} annotators"
     basis = f"Based on {answers:,} answers by {people} to {tasks:,} tasks"
     if not gold_tasks:

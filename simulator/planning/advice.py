@@ -20,16 +20,32 @@ def recommend(request: PlanRequest, options: Sequence[Option]) -> tuple[int | No
     return None if chosen is None else options.index(chosen), sentence
 
 
-def warnings_for(
-    request: PlanRequest, chosen: Option | None, options: Sequence[Option] = ()
-) -> list[str]:
+def warnings_for_cost(request: PlanRequest) -> list[str]:
+    """The warnings that do not rest on a forecast of accuracy."""
     terms, found = request.terms, []
-    named = chosen or max(options, key=lambda option: option.accuracy, default=None)
     if terms.minimum_hourly is not None and request.hourly_pay < terms.minimum_hourly:
         found.append(
             f"${request.hourly_pay:,.2f} an hour is below the minimum pay for {terms.name}, "
             f"${terms.minimum_hourly:,.2f}."
         )
+    if request.questions and request.questions.seconds_guessed:
+        found.append(
+            f"The {request.seconds:g} seconds for an answer are a guess from the number of "
+            "questions. The cost follows them, so time a few tasks yourself."
+        )
+    if request.workers and request.workers < request.fixed_answers:
+        found.append(
+            f"Opinions, numbers and texts need {request.fixed_answers} answers a task, but nobody "
+            f"answers a task twice, so this plan gives them only {request.workers}."
+        )
+    return found
+
+
+def warnings_for(
+    request: PlanRequest, chosen: Option | None, options: Sequence[Option] = ()
+) -> list[str]:
+    found = warnings_for_cost(request)
+    named = chosen or max(options, key=lambda option: option.accuracy, default=None)
     if request.crowd.accuracy <= 1 / request.choices:
         found.append("This crowd is no better than guessing, so check its accuracy.")
     if request.crowd.domains > 1 and request.crowd.specialisation > 0:

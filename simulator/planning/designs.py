@@ -76,23 +76,26 @@ def staffings(request: PlanRequest) -> tuple[Staffing, Staffing, Staffing]:
     return everyone, screened, replace(everyone, learning_tasks=lessons)
 
 
-def overlaps(workers: int) -> list[Overlap]:
+def overlaps(workers: int, least: int = 1) -> list[Overlap]:
     """The overlaps to try.
 
     Fixed ones, then adaptive ones, each from cheap to dear. Nobody answers a task twice.
+    None gives a task under `least` answers, if there are that many workers.
     """
-    fixed = [Overlap(count, count) for count in FIXED if count <= workers]
+    least = min(least, workers)
+    fixed = [Overlap(count, count) for count in (least, *FIXED) if least <= count <= workers]
     if workers < 9:
         fixed.append(Overlap(workers, workers))
     adaptive = [
-        Overlap(fewest, min(most, workers), confidence)
+        Overlap(max(fewest, least), min(most, workers), confidence)
         for fewest, most, confidence in ADAPTIVE
-        if fewest < workers
+        if max(fewest, least) < min(most, workers)
     ]
     return list(dict.fromkeys(fixed + adaptive))
 
 
 def _sensible_workers(request: PlanRequest) -> int:
-    hours = request.tasks * USUAL_ANSWERS * request.seconds / 3600
+    answers = max(USUAL_ANSWERS, request.fixed_answers)
+    hours = request.tasks * answers * request.seconds / 3600
     fewest = 5 if request.tasks < SMALL_CAMPAIGN else 10
-    return min(max(round(hours / HOURS_EACH), fewest), MOST_PICKED_WORKERS)
+    return max(min(max(round(hours / HOURS_EACH), fewest), MOST_PICKED_WORKERS), answers)

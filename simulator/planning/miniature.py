@@ -37,7 +37,8 @@ class Miniature:
 
     def staffing(self, real: Staffing) -> Staffing:
         in_proportion = round(real.workers * self.tasks / self.request.tasks)
-        return replace(real, workers=min(max(in_proportion, FEWEST_WORKERS), real.workers))
+        workers = max(in_proportion, FEWEST_WORKERS, self.request.fixed_answers)
+        return replace(real, workers=min(workers, real.workers))
 
     def world(self, seed: int) -> World:
         """Draw the world for a seed.
@@ -84,4 +85,5 @@ def play_trial(trial: MiniatureTrial) -> Sweep:
     miniature, real = trial.miniature, trial.staffing
     small = miniature.staffing(real)
     scale = (miniature.request.tasks / real.workers) / (miniature.tasks / small.workers)
-    return sweep(miniature.world(trial.seed), small, trial.overlaps, miniature.tasks, scale)
+    others = questions.others if (questions := miniature.request.questions) else ()
+    return sweep(miniature.world(trial.seed), small, trial.overlaps, miniature.tasks, scale, others)

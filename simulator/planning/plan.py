@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from crowdsift.algorithms.assignment.overlap import Overlap
-from crowdsift.simulator.planning.advice import recommend, warnings_for
+from crowdsift.simulator.planning.advice import recommend, warnings_for, warnings_for_cost
+from crowdsift.simulator.planning.cost_only import cost_sentence, priced_alone
 from crowdsift.simulator.planning.costs import Bill, bill
 from crowdsift.simulator.planning.designs import Staffing, overlaps, staffings
 from crowdsift.simulator.planning.intervals import Prediction, forecast_accuracy, predict, smoothed
@@ -60,15 +61,27 @@ class Plan:
 
     def table(self) -> ResultTable:
         rows = [_row(option, at == self.recommended) for at, option in enumerate(self.options)]
-        return ResultTable(COLUMNS, rows)
+        if (questions := self.request.questions) is None:
+            return ResultTable(COLUMNS, rows)
+        blank = () if self.request.has_accuracy else ("accuracy", "low", "high", "chance")
+        cells = (zip(COLUMNS, row, strict=True) for row in rows)
+        return ResultTable(
+            (*COLUMNS, "question"),
+            [(*(None if c in blank else v for c, v in row), questions.name) for row in cells],
+        )
 
 
 def make_plan(
     request: PlanRequest, executor: Executor | None = None, progress: Progress | None = None
 ) -> Plan:
     """Simulate every option on the same worlds. The result does not depend on the executor."""
+    if not request.has_accuracy:
+        option = priced_alone(request)
+        return Plan(
+            request, [option], 0, cost_sentence(request, option), warnings_for_cost(request)
+        )
     miniature, crews = Miniature(request), staffings(request)
-    tried = overlaps(crews[0].workers)
+    tried = overlaps(crews[0].workers, request.fixed_answers)
     trials = [
         MiniatureTrial(miniature, crew, tried, seed) for seed in miniature.seeds() for crew in crews
     ]

@@ -6,14 +6,17 @@ from typing import Any
 from crowdsift.algorithms.core.rules import OneOf, Range, Rule, problems_in
 from crowdsift.simulator.crowds.crowd import PRESETS, Crowd
 from crowdsift.simulator.planning.fees import PLATFORMS, PlatformFees
+from crowdsift.simulator.planning.questions import USUAL_SECONDS, PlannedQuestions
 
 USUAL_TARGET = 0.9
 MOST_SECONDS = 3600
+MOST_CHOICES = 200
 MOST_HOURLY_PAY = 100_000
 SECONDS = Range("The seconds for an answer", 0.1, MOST_SECONDS)
+FIXED_ANSWERS = Range("The number of answers for opinions, numbers and texts", 1, 200, whole=True)
 REQUEST_RULES: dict[str, Rule] = {
     "tasks": Range("The number of tasks", 1, 10_000_000, whole=True),
-    "choices": Range("The number of choices", 2, 200, whole=True),
+    "choices": Range("The number of choices", 2, MOST_CHOICES, whole=True),
     "seconds": SECONDS,
     "hourly_pay": Range("The hourly pay", 0, MOST_HOURLY_PAY),
     "platform": OneOf("platform", tuple(PLATFORMS)),
@@ -35,7 +38,7 @@ class PlanRequest:
     tasks: int
     choices: int = 2
     crowd: Crowd = PRESETS["paid"]
-    seconds: float = 10  # for one answer
+    seconds: float = USUAL_SECONDS  # for one answer
     hourly_pay: float = 12
     platform: str = "prolific-academic"
     fee: float | None = None  # replaces the platform's
@@ -46,12 +49,23 @@ class PlanRequest:
     seed: int = 0
     check_rate: float = 0.05  # hidden checks for each answer of work
     replications: int | None = None  # simulated campaigns for each option; None picks a number
+    questions: PlannedQuestions | None = None  # of a campaign with a codebook
 
     def __post_init__(self) -> None:
         if problems := problems_in(vars(self), REQUEST_RULES):
             raise ValueError("\n".join(problems.values()))
         if self.target is not None and self.budget is not None:
             raise ValueError("Give a target accuracy or a budget, not both.")
+
+    @property
+    def has_accuracy(self) -> bool:
+        """False for a codebook in which no question has a right choice."""
+        return self.questions is None or self.questions.name is not None
+
+    @property
+    def fixed_answers(self) -> int:
+        """The answers that a task needs however sure its labels are."""
+        return (self.questions and self.questions.fixed) or 1
 
     @property
     def aim(self) -> float | None:
@@ -75,4 +89,6 @@ class PlanRequest:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "PlanRequest":
         settings: dict[str, Any] = data | {"crowd": Crowd(**data["crowd"])}
+        if questions := data.get("questions"):
+            settings["questions"] = PlannedQuestions.from_json(questions)
         return cls(**settings)

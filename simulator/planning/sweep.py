@@ -38,19 +38,27 @@ class Sweep:
 
 
 def sweep(
-    world: World, staffing: Staffing, overlaps: Sequence[Overlap], tasks: int, scale: float = 1.0
+    world: World,
+    staffing: Staffing,
+    overlaps: Sequence[Overlap],
+    tasks: int,
+    scale: float = 1.0,
+    others: Sequence[float] = (),
 ) -> Sweep:
     """Score each overlap on a world.
 
     Work is the world's last `tasks` tasks, and gold its first.
 
     A real annotator has `scale` times as much work as one here, so those who quit do less of it.
+    `others` are a task's other questions, each as the share of tasks that show it. They are not
+    scored, but hold a task open while they are unsure.
     """
     share = scale * tasks * min(USUAL_ANSWERS / staffing.workers, 1)
     crew = recruit(world, staffing, share)
     deepest = max(overlap.most or staffing.workers for overlap in overlaps)
     sheet = _Sheet(world, crew, tasks, deepest, scale)
-    taken = [sheet.answers_taken(overlap) for overlap in overlaps]
+    stand_ins = _stand_ins(world, tasks, others)
+    taken = [sheet.answers_taken(overlap, stand_ins) for overlap in overlaps]
     return Sweep(
         [sheet.accuracy(counts) for counts in taken],
         [float(counts.mean()) for counts in taken],
@@ -94,12 +102,13 @@ class _Sheet:
         self._task, self._place, self._choice, self._depth = np.array(rows, int).reshape(-1, 4).T
         self._at_depth: dict[int, Floats] = {}
 
-    def answers_taken(self, overlap: Overlap) -> Ints:
+    def answers_taken(self, overlap: Overlap, stand_ins: Ints) -> Ints:
         counts: Ints = np.minimum(self._available, overlap.fewest)
         for depth in range(overlap.fewest, overlap.most or len(self._crew)):
             if depth not in self._at_depth:
                 self._at_depth[depth] = self._calibrated(np.full_like(counts, depth))
-            wanted = answers_wanted(overlap, counts, self._at_depth[depth].max(axis=0)) > 0
+            least_sure = self._at_depth[depth].max(axis=0)[stand_ins].min(axis=0)
+            wanted = answers_wanted(overlap, counts, least_sure) > 0
             counts = counts + (wanted & (counts == depth) & (counts < self._available))
         return counts
 
@@ -124,6 +133,17 @@ class _Sheet:
         limits[self._work] = counts
         taken = self._depth < limits[self._task]
         return Answers(self._task[taken], self._place[taken], self._choice[taken])
+
+
+def _stand_ins(world: World, tasks: int, others: Sequence[float]) -> Ints:
+    """By (question, task), the task whose confidence stands for that question's.
+
+    Another question grows sure as this one does on some other task, which saves fitting it. The
+    scored question, and one that is not shown, have the task itself.
+    """
+    random, itself = np.random.default_rng([world.seed, tasks, len(others)]), np.arange(tasks)
+    shown = (random.random(tasks) < share for share in others)
+    return np.array([itself, *(np.where(on, random.permutation(tasks), itself) for on in shown)])
 
 
 def _queues(world: World, prepared: Crew, tasks: int, scale: float) -> list[list[int]]:

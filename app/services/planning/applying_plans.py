@@ -1,6 +1,6 @@
 """Gives a campaign the settings of a plan's option, and says what that changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from crowdsift.app.errors import UserError
@@ -9,13 +9,18 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, ScreeningMode
 from crowdsift.app.services.campaigns import forecasts, settings
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.planning import plans
+from crowdsift.app.services.planning import coded_plans, plans
 from crowdsift.app.services.tasks import gold
 from crowdsift.app.services.training import setup
+from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.simulator.planning.options import Option
 from crowdsift.simulator.planning.request import PlanRequest
 
 POLICY_WORDS = {"benefit": "whoever helps most", "even": "spread evenly"}
+OTHER_QUESTIONS = (
+    "The plan was made for other questions than the campaign has now, so its accuracy and cost "
+    "do not hold. Make a new plan to see them."
+)
 
 
 @dataclass(frozen=True)
@@ -28,39 +33,53 @@ class Applied:
 
 
 def apply(instance: Instance, campaign_id: int, request: PlanRequest, option: Option) -> Applied:
-    """Set the pay, overlap, training and checks, all or none. A budget stays as it is."""
+    """Set the pay, overlap, training and checks, all or none. A budget stays as it is.
+
+    A plan that forecasts no accuracy says nothing of training and checks, and leaves them too.
+    """
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         before = _in_words(campaign)
         campaign.hourly_pay = request.hourly_pay
         try:
-            settings.set_collection_in(session, campaign, _collection(campaign, option))
-            setup.configure_in(instance, session, campaign, _training(campaign, request, option))
+            settings.set_collection_in(session, campaign, _collection(campaign, request, option))
+            if request.has_accuracy:
+                training = _training(campaign, request, option)
+                setup.configure_in(instance, session, campaign, training)
         except UserError as error:
             raise UserError(f"The plan was not applied, and nothing changed. {error}") from None
-        campaign.planned_seconds = request.seconds
-        campaign.planned_answers = option.answers_per_task
+        holds = coded_plans.was_made_for(request, load_codebook(session, campaign))
+        campaign.planned_seconds = request.seconds if holds else None
+        campaign.planned_answers = option.answers_per_task if holds else None
         campaign.planned_for = forecasts.settings_of(campaign)
     lacking = max(option.gold_needed - gold.split(instance, campaign).total(), 0)
     needed = round(option.answers_per_task * plans.size_of(instance, campaign)["tasks"])
     return Applied(
-        _next_steps(option, lacking),
+        _next_steps(option, lacking) + ("" if holds else f" {OTHER_QUESTIONS}"),
         _changes(before, _in_words(campaign)),
-        _budget_note(campaign.budget, needed),
+        _budget_note(campaign.budget, needed) if holds else None,
     )
 
 
-def _collection(campaign: Campaign, option: Option) -> settings.Collection:
-    design = option.design
+def _collection(campaign: Campaign, request: PlanRequest, option: Option) -> settings.Collection:
+    design, most = option.design, option.design.overlap.most or option.workers
+    if not request.has_accuracy:
+        design = replace(
+            design, policy=campaign.policy, method=campaign.method, starters=campaign.starters
+        )
+    fixed = request.questions.fixed if request.questions else None
+    if design.overlap.confidence and (fixed or campaign.fixed_answers) > most:
+        fixed = most
     return settings.Collection(
         fewest_answers=design.overlap.fewest,
-        most_answers=design.overlap.most or option.workers,
+        most_answers=most,
         stop_confidence=design.overlap.confidence,
         budget=campaign.budget,
         policy=design.policy,
         method=design.method,
         starters=design.starters,
         lease_minutes=campaign.lease_minutes,
+        fixed_answers=fixed if campaign.has_codebook else None,
     )
 
 
@@ -92,6 +111,7 @@ def _in_words(campaign: Campaign) -> dict[str, str]:
     return {
         "pay for an hour": f"${campaign.hourly_pay:,.2f}",
         "answers a task": answers,
+        "answers for opinions, numbers and texts": str(campaign.fixed_answers),
         "training": _training_in_words(campaign),
         "gold tasks at the start": str(campaign.starters),
         "hidden checks": f"{100 * campaign.check_rate:g}%",

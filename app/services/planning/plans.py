@@ -14,9 +14,10 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Gold, Job, Task
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.jobs import Progress
-from crowdsift.app.services.planning import runs
+from crowdsift.app.services.planning import coded_plans, runs
 from crowdsift.app.services.planning.pilots import NamedPilot
 from crowdsift.app.services.tasks.choices import choices_of
+from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.simulator.crowds.crowd import CROWD_RULES, PRESETS, Crowd
 from crowdsift.simulator.planning.plan import Option, Plan, make_plan
 from crowdsift.simulator.planning.request import REQUEST_RULES, PlanRequest
@@ -50,6 +51,8 @@ class Saved:
         """The crowd that was fitted for this plan, to serve another."""
         before = self.plan.request
         seconds = before.seconds if self.entered["source"] == "file" else None
+        if before.questions:
+            seconds = None if before.questions.seconds_guessed else before.seconds
         name = self.pilot or f"plan {self.job.id}"
         return NamedPilot(name, before.crowd, before.choices, seconds, self.crowd_note)
 
@@ -100,6 +103,10 @@ def start(
     aim = f"${request.budget:,.0f}" if request.aim is None else f"{request.aim:.0%}"
     crowd = f"pilot from {name}" if pilot else f"{entered['preset']} crowd"
     title = f"{request.tasks:,} tasks, {crowd}, {aim}"
+    if not request.has_accuracy:
+        title = f"{request.tasks:,} tasks, cost only"
+    elif request.questions:
+        title += f", for “{request.questions.name}”"
     return runs.start(instance, KIND, title, compute, campaign_id)
 
 
@@ -109,16 +116,28 @@ def finished(instance: Instance, job_id: int) -> Saved:
     raise NotFound("That plan has not finished.")
 
 
+def is_outdated(instance: Instance, saved: Saved) -> bool:
+    """Whether the questions of a plan's campaign have changed since it was made."""
+    if saved.job.campaign_id is None:
+        return False
+    codebook = coded_plans.codebook_of(instance, campaigns.get(instance, saved.job.campaign_id))
+    return not coded_plans.was_made_for(saved.plan.request, codebook)
+
+
 def real_campaigns(instance: Instance) -> list[campaigns.Summary]:
     """The campaigns that can be a pilot or take a plan's settings: all but the rehearsals."""
     return [row for row in campaigns.summaries(instance) if not row.campaign.rehearsal]
 
 
 def size_of(instance: Instance, campaign: Campaign) -> dict[str, int]:
-    """How many tasks there are to label, and how many choices the first has."""
+    """How many tasks there are to label, and how many choices the first has, if it has its own."""
     in_use = (Task.within(campaign), ~col(Task.retired))
     known = select(Gold.task_id).where(Gold.campaign_id == campaign.id)
     with instance.db.read() as session:
+        if codebook := load_codebook(session, campaign):
+            tasks = session.exec(select(func.count()).where(*in_use)).one()
+            done = coded_plans.tasks_without_work(session, campaign, codebook)
+            return {"tasks": max(tasks - len(done), 1)}
         tasks = session.exec(select(func.count()).where(*in_use, ~col(Task.id).in_(known))).one()
         first = session.exec(select(Task).where(*in_use).limit(1)).first()
         return {"tasks": max(tasks, 1), "choices": len(choices_of(session, first)) if first else 2}

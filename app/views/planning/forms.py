@@ -1,16 +1,21 @@
 """The Plan page's form."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from wtforms import RadioField, SelectChoice, StringField
 
+from crowdsift.algorithms.questions.base import Question
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.algorithms.questions.multi import Multi
 from crowdsift.app.services.planning import plans
+from crowdsift.app.services.planning.coded_plans import Subject, subject_of
 from crowdsift.app.views.common.base_form import OwnerForm
 from crowdsift.app.views.common.fields import decimal_field, integer_field, select_field
 from crowdsift.simulator.crowds.crowd import DESCRIPTIONS, PRESETS, Crowd
+from crowdsift.simulator.planning import questions
 from crowdsift.simulator.planning.fees import PLATFORMS
-from crowdsift.simulator.planning.request import REQUEST_RULES, SECONDS, PlanRequest
+from crowdsift.simulator.planning.request import FIXED_ANSWERS, REQUEST_RULES, SECONDS, PlanRequest
 
 USUAL_SECONDS = PlanRequest.seconds
 USUAL = {
@@ -94,3 +99,45 @@ class PlanForm(OwnerForm):
         return plans.checked_request(
             crowd, **{name: entered[name] for name in about_the_work + about_pay}
         )
+
+    def subject(self) -> Subject | None:
+        """The codebook and question to plan, if the campaign has questions."""
+        return None
+
+
+class CodedPlanForm(PlanForm):
+    """The form for a campaign with a codebook."""
+
+    rules = PlanForm.rules | {"fixed_answers": FIXED_ANSWERS}
+
+    question = select_field("Forecast the accuracy of", {})
+    fixed_answers = integer_field("Answers a task for opinions, numbers and texts")
+
+    def __init__(self, codebook: Codebook, **options: Any) -> None:
+        super().__init__(**options)
+        self._codebook = codebook
+        self.has_fixed_overlap = questions.has_fixed_overlap(codebook)
+        self.question.choices = [
+            SelectChoice(question.name, question.name + _how_planned(question))
+            for question in questions.plannable(codebook)
+        ]
+        self.seconds.description = (
+            "For all its questions. Blank takes it from earlier answers, else guesses "
+            f"{questions.usual_seconds(codebook):g}."
+        )
+
+    def subject(self) -> Subject:
+        return subject_of(self._codebook, self.question.data, self.fixed_answers.data)
+
+    def request(
+        self, crowd: Crowd, choices: int | None = None, seconds: float | None = None
+    ) -> PlanRequest:
+        """The plan that the form asks for. The choices are the question's, and not a pilot's."""
+        typed = self.seconds.data
+        return self.subject().applied_to(
+            super().request(crowd, PlanRequest.choices), seconds if typed is None else typed
+        )
+
+
+def _how_planned(question: Question) -> str:
+    return " (yes or no for each choice)" if isinstance(question, Multi) else ""

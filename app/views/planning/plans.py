@@ -10,7 +10,8 @@ from crowdsift.app.advice import Place, advising_for
 from crowdsift.app.errors import UserError
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing.answers.answer_files import uploaded_files
-from crowdsift.app.services.planning import applying_plans, pilots, plans, runs
+from crowdsift.app.services.planning import applying_plans, coded_plans, pilots, plans, runs
+from crowdsift.app.services.planning.coded_plans import Subject
 from crowdsift.app.views.common.pages import (
     as_id,
     go_to,
@@ -21,7 +22,7 @@ from crowdsift.app.views.common.pages import (
     uploaded_tables,
 )
 from crowdsift.app.views.common.refusals import refusal_shown_on
-from crowdsift.app.views.planning.forms import USUAL, PlanForm
+from crowdsift.app.views.planning.forms import USUAL, CodedPlanForm, PlanForm
 from crowdsift.simulator.planning.options import Option
 
 pages = Blueprint("plans", __name__, url_prefix="/plans")
@@ -43,10 +44,18 @@ def stay_in_campaign(_endpoint: str, values: dict[str, Any]) -> None:
 @pages.route("", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     if request.method == "GET":
-        return _form_page(PlanForm(formdata=None, data=_starting_values()))
-    form = PlanForm(data=USUAL)
+        return _form_page(_form(_starting_values(), formdata=None))
+    form = _form(USUAL)
     with refusal_shown_on(partial(_form_page, form)), form.checked(merge=False):
         return go_to(".show", job_id=_start(form))
+
+
+def _form(values: dict[str, Any], **options: Any) -> PlanForm:
+    codebook = coded_plans.codebook_of(instance(), g.campaign) if g.campaign_id else None
+    if codebook is None:
+        return PlanForm(data=values, **options)
+    fixed = {"fixed_answers": coded_plans.fixed_answers_of(g.campaign, codebook)}
+    return CodedPlanForm(codebook, data=USUAL | fixed | values, **options)
 
 
 def _form_page(form: PlanForm, problem: str | None = None) -> str:
@@ -57,6 +66,7 @@ def _form_page(form: PlanForm, problem: str | None = None) -> str:
         form=form,
         earlier=[(job, plans.Saved.of(job)) for job in jobs],
         changed=changed,
+        usual=USUAL,
         **_pilot_choices(changed),
         problem=problem,
     )
@@ -72,6 +82,7 @@ def show(job_id: int) -> ResponseReturnValue:
         "planning/plan.html",
         saved=saved,
         drawing=_drawing(saved.by_family()) | {"target": saved.plan.request.aim},
+        outdated=plans.is_outdated(instance(), saved),
         targets=[] if g.campaign_id else plans.real_campaigns(instance()),
     )
 
@@ -88,7 +99,8 @@ def compare() -> ResponseReturnValue:
     if len(ids) < 2:
         raise UserError("Tick at least two finished plans to compare.")
     compared = [plans.finished(instance(), job_id) for job_id in ids]
-    lines = {f"Plan {saved.job.id}": saved.worth_their_cost() for saved in compared}
+    forecasts = (saved for saved in compared if saved.plan.request.has_accuracy)
+    lines = {f"Plan {saved.job.id}": saved.worth_their_cost() for saved in forecasts}
     return render_template("planning/plan_compare.html", compared=compared, drawing=_drawing(lines))
 
 
@@ -132,7 +144,7 @@ def _pilot_choices(changed: plans.Saved | None) -> dict[str, Any]:
 
 def _start(form: PlanForm) -> int:
     entered = {name: value for name, value in form.data.items() if name != "csrf_token"}
-    pilot = _pilot(entered)
+    pilot = _pilot(entered, form.subject())
     if pilot is None:
         wanted = form.request(form.described_crowd())
     else:
@@ -140,19 +152,20 @@ def _start(form: PlanForm) -> int:
     return plans.start(instance(), wanted, pilot, entered, g.campaign_id).id
 
 
-def _pilot(entered: dict[str, Any]) -> pilots.NamedPilot | None:
+def _pilot(entered: dict[str, Any], subject: Subject | None) -> pilots.NamedPilot | None:
     """The pilot that the form names. A campaign's id is noted in `entered`, for the next plan."""
     if entered["source"] == "preset":
         return None
     if earlier := _plan_with_same_pilot(entered["source"]):
         return earlier.pilot_again()
+    timed = entered["seconds"] is None
     if entered["source"] == "campaign":
         entered["pilot"] = posted_id("pilot")
-        return pilots.of_campaign(instance(), entered["pilot"])
+        return pilots.of_campaign(instance(), entered["pilot"], subject, timed)
     with advising_for(Place.PLAN_FORM):
         answers, gold = uploaded_files(sent_files("answers")), uploaded_tables("gold")
-        label, timed = entered["label"] or None, entered["seconds"] is None
-        return pilots.of_uploads(answers, next(iter(gold), None), label, timed)
+        label = entered["label"] or None
+        return pilots.of_uploads(answers, next(iter(gold), None), label, timed, subject)
 
 
 def _plan_with_same_pilot(source: str) -> plans.Saved | None:

@@ -9,7 +9,9 @@ from sqlmodel import col, select
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, AnswerPhase, Campaign
+from crowdsift.app.services.planning.coded_plans import tasks_without_work
 from crowdsift.app.services.tasks import gold, labels
+from crowdsift.app.storage.codebooks import load_codebook
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def whole_cost(instance: Instance, copy: Campaign) -> WholeCost | None:
 
     None if the size of the original is not known, or the copy has nothing to label.
     """
-    rehearsed = copy.size - gold.split(instance, copy).total()
+    rehearsed = tasks_to_label(instance, copy)
     if copy.tasks_left_out is None or not rehearsed:
         return None
     is_work = col(Answer.phase).in_((AnswerPhase.WORK, AnswerPhase.CHECK))
@@ -42,6 +44,14 @@ def whole_cost(instance: Instance, copy: Campaign) -> WholeCost | None:
     return WholeCost(
         rehearsed, rehearsed + copy.tasks_left_out, once * price, work * price, unfinished
     )
+
+
+def tasks_to_label(instance: Instance, copy: Campaign) -> int:
+    """All but the gold. With a codebook, gold for only some questions is work too."""
+    with instance.db.read() as session:
+        if codebook := load_codebook(session, copy):
+            return copy.size - len(tasks_without_work(session, copy, codebook))
+    return copy.size - gold.split(instance, copy).total()
 
 
 def unfinished_tasks(current: labels.Labels) -> int:

@@ -9,6 +9,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, RoundState, ScreeningMode
 from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.planning.rehearsal.setup import SimulatedCrowd
+from crowdsift.app.services.planning.rehearsal.truths import profile
 from crowdsift.app.services.tasks import learning_tasks
 from crowdsift.app.services.training import rounds
 from crowdsift.app.services.work import actions, steps
@@ -16,6 +17,8 @@ from crowdsift.app.services.work.steps import Screen, Step
 from crowdsift.simulator.planning.request import PlanRequest
 
 PAUSED_CHECK_SECONDS = 1
+ON_THE_WAY = (Screen.INSTRUCTIONS, Screen.QUESTIONNAIRE, Screen.FEEDBACK, Screen.PAUSED)
+QUESTIONS_CHANGED = "The copy’s questions changed, so the rehearsal stopped. Start another."
 
 
 def seconds_an_answer(campaign: Campaign) -> float:
@@ -41,15 +44,15 @@ class AppDriver:
         crowd, step = self._crowd, self._reach_a_task(worker)
         if step.card is None or step.lease_id is None or step.card.task_id not in crowd.places:
             return False
-        place = crowd.places[step.card.task_id]
-        choice = crowd.world.answer(worker, place, self._learned[worker])
         self._shown[worker] = actions.answer(
             self._instance,
             crowd.tokens[worker],
             step.lease_id,
-            crowd.choice_ids[place][choice],
+            crowd.truth.given(worker, step.card.task_id, self._learned[worker]),
             seconds=seconds_an_answer(crowd.campaign) * crowd.world.people[worker].pace,
         )
+        if self._shown[worker].draft.problems:
+            raise UserError(QUESTIONS_CHANGED)
         self.answers += 1
         self._tick(self.answers)
         return True
@@ -76,12 +79,18 @@ class AppDriver:
         return False
 
     def _reach_a_task(self, worker: int) -> Step:
-        """Takes a worker past instructions and feedback to their next task."""
+        """Takes a worker past instructions, the questionnaire and feedback to their next task."""
         instance, token = self._instance, self._crowd.tokens[worker]
         step = self._shown.get(worker)
         if step is None or step.screen != Screen.TASK:
             step = steps.current_step(instance, token)
-        while step.screen in (Screen.INSTRUCTIONS, Screen.FEEDBACK, Screen.PAUSED):
+        while step.screen in ON_THE_WAY:
+            if asked := step.questionnaire:
+                sent = profile(asked, seed=self._crowd.campaign.id * len(self._learned) + worker)
+                step = actions.answer_questionnaire(instance, token, sent, asked.version)
+                if step.draft.problems:
+                    raise UserError("Simulated annotators cannot fill in this questionnaire.")
+                continue
             if step.feedback:
                 self._learned[worker] = len(step.feedback.results)
                 step = actions.read_feedback(instance, token, step.feedback.lessons[-1].answer.id)

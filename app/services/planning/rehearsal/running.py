@@ -12,7 +12,7 @@ from crowdsift.app.services.common import campaigns, jobs
 from crowdsift.app.services.common.jobs import JobResult, Progress
 from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.planning.rehearsal.copying import copy_campaign
-from crowdsift.app.services.planning.rehearsal.cost import unfinished_tasks
+from crowdsift.app.services.planning.rehearsal.cost import tasks_to_label, unfinished_tasks
 from crowdsift.app.services.planning.rehearsal.driver import AppDriver
 from crowdsift.app.services.planning.rehearsal.setup import SimulatedCrowd, simulated_crowd
 from crowdsift.app.services.tasks import gold, labels
@@ -48,7 +48,7 @@ def start(instance: Instance, campaign_id: int, crowd: Crowd, workers: int) -> C
     copy = copy_campaign(instance, campaign_id)
     try:
         simulated = simulated_crowd(instance, copy.id, crowd, workers, seed=copy.id)
-        if gold.split(instance, copy).total() == copy.size:
+        if not tasks_to_label(instance, simulated.campaign):
             raise UserError("Training and gold would take every task, and leave none to label.")
         jobs.start(
             instance, KIND, copy.name, lambda progress: _run(instance, simulated, progress), copy.id
@@ -63,7 +63,7 @@ def _run(instance: Instance, simulated: SimulatedCrowd, progress: Progress) -> J
     campaign = simulated.campaign
     gold_tasks = gold.split(instance, campaign).total()
     each = (campaign.overlap.fewest + campaign.most_answers) / 2
-    expected = each * (campaign.size - gold_tasks) + len(simulated.tokens) * gold_tasks / 2
+    expected = each * tasks_to_label(instance, campaign) + len(simulated.tokens) * gold_tasks / 2
 
     def tick(answers: int) -> None:
         progress(min(answers / expected, 0.99))
@@ -76,17 +76,8 @@ def _run(instance: Instance, simulated: SimulatedCrowd, progress: Progress) -> J
 
 def _summary(instance: Instance, simulated: SimulatedCrowd, answers: int) -> str:
     wait_for_refit(instance, simulated.campaign)
-    standing = (current := labels.current(instance, simulated.campaign)).standing
-    right = sum(
-        standing.label_index[place]
-        == simulated.world.truth[simulated.places[standing.tasks[place]]]
-        for place in current.inferred
-        if standing.tasks[place] in simulated.places
-    )
-    message = (
-        f"It is over: after {answers:,} answers, {right:,} of {len(current.inferred):,} labels "
-        "match the made-up truth."
-    )
+    current = labels.current(instance, simulated.campaign)
+    message = f"It is over: after {answers:,} answers, {simulated.truth.verdict(current)}"
     if unfinished := unfinished_tasks(current):
         budget = simulated.campaign.budget
         why = "the annotators had left or done all they could, so expect to need more people"

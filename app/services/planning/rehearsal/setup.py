@@ -5,63 +5,60 @@ from dataclasses import dataclass
 from sqlmodel import Session, select
 
 from crowdsift.app.instance import Instance
-from crowdsift.app.live.state import load_tasks
-from crowdsift.app.models import Campaign, Gold, Source
+from crowdsift.app.models import Campaign, Gold, Source, Task
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.planning.rehearsal.truths import ChoiceTruth, CodebookTruth, draw_truth
 from crowdsift.app.services.tasks import gold
 from crowdsift.app.services.tasks.learning_tasks import learning_tasks_wanted
 from crowdsift.app.services.workers import identities, members
+from crowdsift.simulator.crowds.coded import CodedWorld
 from crowdsift.simulator.crowds.crowd import Crowd
-from crowdsift.simulator.crowds.world import World, draw
+from crowdsift.simulator.crowds.world import World
 
 
 @dataclass(frozen=True)
 class SimulatedCrowd:
-    """A world, and which rows its numbered workers, tasks and choices stand for."""
+    """A world, and which rows its numbered workers and tasks stand for."""
 
     campaign: Campaign
-    world: World
+    truth: ChoiceTruth | CodebookTruth
     tokens: list[str]
-    places: dict[int, int]  # by task id
-    choice_ids: list[tuple[int, ...]]
     invented_gold: int
+
+    @property
+    def world(self) -> World | CodedWorld:
+        return self.truth.world
+
+    @property
+    def places(self) -> dict[int, int]:
+        """Each task's number in the world, by its id."""
+        return self.truth.places
 
 
 def simulated_crowd(
     instance: Instance, campaign_id: int, crowd: Crowd, workers: int, seed: int
 ) -> SimulatedCrowd:
+    with instance.db.read() as session:
+        truth = draw_truth(session, campaigns.load(session, campaign_id), crowd, workers, seed)
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         campaign.candidates = workers
-        choices, vectors = load_tasks(session, campaign)
-        places = {task: place for place, task in enumerate(choices)}
-        known = {
-            places[row.task_id]: choices[row.task_id].index(row.choice_id)
-            for row in session.exec(select(Gold).where(Gold.campaign_id == campaign_id))
-        }
-        numbers: dict[int, int] = {}
-        strongest = (max(vector, key=vector.__getitem__) for vector in vectors.values())
-        world = draw(
-            crowd,
-            workers=workers,
-            tasks=len(choices),
-            choices=[len(offered) for offered in choices.values()],
-            seed=seed,
-            domain=[numbers.setdefault(domain, len(numbers)) for domain in strongest],
-            truth=known,
-        )
-        invented = _missing_gold(session, campaign, [t for t in places if places[t] not in known])
-        for task in invented:
-            right = choices[task][world.truth[places[task]]]
-            session.add(Gold(campaign_id=campaign_id, task_id=task, choice_id=right))
+        known = _gold_tasks(session, campaign)
+        for task in _missing_gold(session, campaign, [t for t in truth.places if t not in known]):
+            truth.make_gold(session, session.get_one(Task, task))
+        invented = len(_gold_tasks(session, campaign) - known)
         gold.assign_roles(session, campaign)
 
         tokens = []
-        for number, name in enumerate(world.names):
+        for number, name in enumerate(truth.world.names):
             # The key ties them to this rehearsal, so they have no history and leave none.
             worker = identities.add(session, Source.SIMULATED, f"{campaign_id}/{number}", name)
             tokens.append(members.enrol(instance, session, campaign, worker).token)
-    return SimulatedCrowd(campaign, world, tokens, places, list(choices.values()), len(invented))
+    return SimulatedCrowd(campaign, truth, tokens, invented)
+
+
+def _gold_tasks(session: Session, campaign: Campaign) -> set[int]:
+    return set(session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id)))
 
 
 def _missing_gold(session: Session, campaign: Campaign, ordinary: list[int]) -> list[int]:

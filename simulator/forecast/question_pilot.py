@@ -1,0 +1,56 @@
+"""Fit a crowd to the responses that a pilot has to one question of a codebook."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from crowdsift.algorithms.core.arrays import Name
+from crowdsift.algorithms.questions.base import Question, Value
+from crowdsift.algorithms.questions.multi import Multi
+from crowdsift.simulator.forecast.pilot import (
+    MOST_TASKS,
+    Pilot,
+    basis_note,
+    fit_pilot,
+    usable_tasks,
+)
+
+
+def fit_question(
+    question: Question, responses: Sequence[tuple[Name, Name, Value]], gold: Mapping[Name, Value]
+) -> Pilot:
+    """The crowd that best explains these (task, worker, response); see `fit_pilot`.
+
+    Each choice of a multi-select is fitted as a task of its own, answered yes or no.
+    """
+    by_task: dict[Name, dict[Name, Value]] = {}
+    for task, worker, value in responses:
+        by_task.setdefault(task, {})[worker] = value
+    gold = {task: value for task, value in gold.items() if task in by_task}
+    if not isinstance(question, Multi):
+        # Choices that were since retired count too, if the pilot has them.
+        used = {value for _, _, value in responses}
+        return fit_pilot(responses, gold, choices=max(len(question.offered), len(used), 2))
+
+    tasks = usable_tasks(by_task, gold)
+    Random(0).shuffle(tasks)
+    tasks.sort(key=lambda task: task not in gold)
+    decisions = [(task, choice.id) for task in tasks[:MOST_TASKS] for choice in question.offered]
+    ticks = [
+        (number, worker, int(choice in value))
+        for number, (task, choice) in enumerate(decisions)
+        for worker, value in by_task[task].items()
+    ]
+    known: dict[Name, Name] = {
+        number: int(choice in gold[task])
+        for number, (task, choice) in enumerate(decisions)
+        if task in gold
+    }
+    workers = len({worker for _, worker, _ in responses})
+    return replace(
+        fit_pilot(ticks, known, choices=2),
+        workers=workers,
+        tasks=len(by_task),
+        gold_tasks=len(gold),
+        note=basis_note(len(responses), workers, len(by_task), len(gold)),
+    )
