@@ -50,6 +50,15 @@ def how_to_read_wide() -> str:
     )
 
 
+def how_to_use_codebook() -> str:
+    return advice(
+        command="To read every question, write a codebook with “crowdsift aggregate FILE "
+        "--suggest-codebook codebook.csv”, check it, and pass it as --codebook.",
+        page="To read every question, use a codebook.",
+        plan_form="",
+    )
+
+
 def must_differ() -> str:
     return advice(
         command="--task, --worker and --label must name different columns.",

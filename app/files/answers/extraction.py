@@ -1,6 +1,7 @@
 """The answers of one file, taken from where its layout says they are."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from crowdsift.app.files.answers.layout import THE_FILE, Layout
 from crowdsift.app.files.answers.notes import LeftOut
@@ -17,13 +18,14 @@ class Extracted:
     """The answers of one file.
 
     `labels` and `timings` are by task and worker. A blank worker stands for the file.
+    With a codebook, `labels` holds each answer's responses.
     """
 
     reading: FileReading
     local_ids: bool
     exact: bool
     notes: list[str]
-    labels: dict[tuple[str, str], str] = field(default_factory=dict)
+    labels: dict[tuple[str, str], Any] = field(default_factory=dict)
     timings: dict[tuple[str, str], Timing] = field(default_factory=dict)
     inputs: dict[str, dict[str, str]] = field(default_factory=dict)
     gold: dict[str, str] = field(default_factory=dict)
@@ -39,14 +41,14 @@ def extract(layout: Layout) -> Extracted:
         meanings = {cell: cell for cells in layout.labels.values() for cell in cells}
     else:
         meanings = single_choices(table.name, layout.labels, layout.separators)
-    found = Extracted(_reading(layout), layout.local_ids, layout.exact, list(layout.notes))
+    found = Extracted(reading_of(layout), layout.local_ids, layout.exact, list(layout.notes))
     found.slot_inputs = layout.slot_inputs
     left_out, noun = LeftOut(table), "answer" if several else "row"
-    dropped = _nameless_rows(layout) | layout.dropped
+    dropped = nameless_rows(layout) | layout.dropped
     for at in sorted(dropped):
         left_out.add(at, dropped[at])
     seconds, times = _seconds_an_answer(layout), layout.times
-    shared_inputs = _public(layout.inputs)
+    shared_inputs = public_inputs(layout.inputs)
     for question, cells in layout.labels.items():
         blank = "left blank" if several else f"with nothing in {quoted(question)}"
         rows_by_task: dict[str, int] = {}
@@ -69,8 +71,8 @@ def extract(layout: Layout) -> Extracted:
             rows_by_task.setdefault(pair[0], at)
             if timing and timing != (None, None):
                 found.timings[pair] = timing
-        inputs = shared_inputs | _public(layout.question_inputs.get(question, {}))
-        _add_inputs(found, inputs, rows_by_task)
+        inputs = shared_inputs | public_inputs(layout.question_inputs.get(question, {}))
+        add_inputs(found, inputs, rows_by_task)
         if known := layout.gold.get(question):
             marked = zip(_tasks(layout, question), known, strict=True)
             found.gold |= {task: label for task, label in marked if label and task in rows_by_task}
@@ -96,7 +98,7 @@ def _workers(layout: Layout, question: str) -> list[str]:
     return [question if layout.columns_are_workers else ""] * len(layout.table.rows)
 
 
-def _nameless_rows(layout: Layout) -> dict[int, str]:
+def nameless_rows(layout: Layout) -> dict[int, str]:
     return {
         at: f"with nothing in {names.words}"
         for names in (layout.worker, layout.task)
@@ -114,7 +116,7 @@ def _seconds_an_answer(layout: Layout) -> list[float | None] | None:
     return [None if seconds is None else seconds / max(count, 1) for seconds, count in pairs]
 
 
-def _public(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
+def public_inputs(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
     return {
         name: cells
         for name, cells in inputs.items()
@@ -122,7 +124,7 @@ def _public(inputs: dict[str, list[str]]) -> dict[str, list[str]]:
     }
 
 
-def _add_inputs(
+def add_inputs(
     found: Extracted, inputs: dict[str, list[str]], rows_by_task: dict[str, int]
 ) -> None:
     for name, cells in inputs.items():
@@ -131,7 +133,7 @@ def _add_inputs(
                 found.inputs.setdefault(task, {})[name] = cells[at]
 
 
-def _reading(layout: Layout) -> FileReading:
+def reading_of(layout: Layout) -> FileReading:
     questions = list(layout.labels)
     label = (
         listed(questions)

@@ -4,21 +4,44 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.app.errors import UserError
 from crowdsift.app.files.column_names import plain
 from crowdsift.app.files.problems import BadRows, quoted
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import Table
 
 THE_FILE = "the file"
+TYPED = "typed"  # Into a box that may be for a number or a text.
 
 
 class ColumnOptions(NamedTuple):
-    """The columns that the user named, and whether other files are read with this one."""
+    """The columns that the user named, and whether other files are read with this one.
+
+    With `every_question`, a layout has all of a tool's questions, and those that `codebook` names.
+    """
 
     task: str | None = None
     worker: str | None = None
     label: str | None = None
     among_others: bool = False
+    every_question: bool = False
+    codebook: Codebook | None = None
+
+
+class Declared(NamedTuple):
+    """What an export says about one of its questions. `type` is a codebook's, or TYPED."""
+
+    type: str = ""
+    choices: tuple[str, ...] = ()
+    prompt: str = ""
+
+
+class Slot(NamedTuple):
+    """Where a row holds several tasks, the one that a column is about and what it asks of it."""
+
+    item: str
+    question: str
 
 
 class RowValues(NamedTuple):
@@ -58,6 +81,9 @@ class Layout:
     seconds: list[float | None] | None = None
     times: list[float | None] | None = None
     notes: list[str] = field(default_factory=list)
+    # These two are by the keys of `labels`, and are only for reading every question.
+    declared: dict[str, Declared] = field(default_factory=dict)
+    slots: dict[str, Slot] = field(default_factory=dict)
 
 
 def source(table: Table, column: str) -> RowValues:
@@ -67,6 +93,12 @@ def source(table: Table, column: str) -> RowValues:
 def check_rows(table: Table) -> None:
     if problems := [f"{table.place(row)}: {row.problem}" for row in table.rows if row.problem]:
         raise BadRows(table.name, problems)
+
+
+def check_answers(table: Table) -> None:
+    check_rows(table)
+    if not table.rows:
+        raise UserError(f"{table.name} has a header but no answers.")
 
 
 def rows_where(table: Table, column: str, states: Collection[str], reason: str) -> dict[int, str]:
@@ -94,6 +126,12 @@ def constant_within(tasks: Sequence[str], cells: Sequence[str]) -> bool:
     seen: dict[str, str] = {}
     pairs = zip(tasks, cells, strict=True)
     return all(seen.setdefault(task, cell) == cell for task, cell in pairs if task and cell)
+
+
+def differing(table: Table, tasks: Sequence[str], columns: Iterable[str]) -> list[str]:
+    """The columns in which two rows of a task differ, if only by a blank."""
+    count = len(set(tasks))
+    return [c for c in columns if len(set(zip(tasks, table.values(c), strict=True))) > count]
 
 
 def with_usual_names(table: Table, names: Sequence[str], prefixes: Sequence[str] = ()) -> Table:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.answers.controls import how_to_use_codebook
 from crowdsift.app.files.problems import quoted
 
 # No cell can hold these, as files with a null character are refused.
@@ -17,14 +18,17 @@ UNUSABLE = {
 }
 # Up to these shares, several choices are slips. Boxes that were meant as either-or invite many.
 MOST_SLIPS = {SEVERAL_TICKED: 1 / 3, SEVERAL_CHOSEN: 0.05}
+SPANS, REGIONS, STRUCTURED = "spans", "regions of images", "structured data"
 _PYTHON_LIST = re.compile(r"\['[^\"]*'\]")
 
 
 class NotSingleChoice(UserError):
     def __init__(self, name: str, question: str, kind: str) -> None:
+        self.codebook_helps = kind not in (SPANS, REGIONS, STRUCTURED)
+        way_out = how_to_use_codebook() if self.codebook_helps else ""
         super().__init__(
             f"{name} cannot be read: {quoted(question)} holds {kind}. "
-            "crowdsift works with one choice for each task."
+            + (way_out or "crowdsift works with one choice for each task.")
         )
 
 
@@ -42,7 +46,7 @@ def single_choices(name: str, labels: dict[str, list[str]], separators: str) -> 
     for cell in counts:
         try:
             joined = _is_joined(cell, separators, counts, parts)
-            meanings[cell] = SEVERAL_CHOSEN if joined else _choice(_decoded(cell))
+            meanings[cell] = SEVERAL_CHOSEN if joined else _choice(decoded(cell))
         except ValueError as error:
             raise NotSingleChoice(name, question_with(cell), str(error)) from None
     answered = sum(count for cell, count in counts.items() if meanings[cell])
@@ -73,7 +77,8 @@ def _is_joined(cell: str, separators: str, cells: Collection[str], parts: Counte
     return any(part in cells for part in own) and all(parts[part] > 1 for part in own)
 
 
-def _decoded(cell: str) -> object:
+def decoded(cell: str) -> object:
+    """The list or object that a cell holds, with numbers as their digits; else the cell."""
     if not cell.startswith(("[", "{")):
         return cell
     try:
@@ -93,21 +98,29 @@ def _choice(value: object) -> str:
             "" if value is None else value.strip() if isinstance(value, str) else str(value).lower()
         )
     if any(isinstance(item, list) for item in value):
-        raise ValueError("spans")
+        raise ValueError(SPANS)
     choices = [choice for item in value if (choice := _choice(item))]
     return SEVERAL_CHOSEN if len(choices) > 1 else "".join(choices)
 
 
-def _choice_within(value: dict[str, object]) -> str:
+def check_not_a_region(value: dict[str, object]) -> None:
     if value.keys() & {"start", "start_offset", "startOffset"}:
-        raise ValueError("spans")
+        raise ValueError(SPANS)
     if value.keys() & {"x", "left", "points", "rle"}:
-        raise ValueError("regions of images")
+        raise ValueError(REGIONS)
+
+
+def taxonomy_choices(paths: list[object]) -> list[object]:
+    return [" > ".join(map(str, path)) if isinstance(path, list) else path for path in paths]
+
+
+def _choice_within(value: dict[str, object]) -> str:
+    check_not_a_region(value)
     if isinstance(paths := value.get("taxonomy"), list):
-        return _choice([" > ".join(map(str, p)) if isinstance(p, list) else p for p in paths])
+        return _choice(taxonomy_choices(paths))
     for key in ("choices", "rating", "label", "number", "selected"):
         if key in value:
             return _choice(value[key])
     if value:
-        raise ValueError("free text" if "text" in value else "structured data")
+        raise ValueError("free text" if "text" in value else STRUCTURED)
     return ""

@@ -3,7 +3,7 @@
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.layout import ColumnOptions, Layout, RowValues, cells_of, source
 from crowdsift.app.files.answers.patterns import given_column
-from crowdsift.app.files.answers.questions import chosen_columns
+from crowdsift.app.files.answers.questions import chosen_columns, every_question
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.tables.table import Table
 
@@ -25,13 +25,22 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     used = [column for column in offered if set(table.values(column)) - {"[]", ""}]
     classes = [column for column in used or offered if column != "entities"] or ["entities"]
     notes: list[str] = []
-    chosen = chosen_columns(table, options.label, offered, [classes[:1]], notes)
+    if options.every_question:
+        chosen = every_question(table, options, offered, used, notes)
+    else:
+        chosen = chosen_columns(table, options.label, offered, [classes[:1]], notes)
     if options.task or "id" in table.columns:
         task = source(table, given_column(table, "task", options.task or "id"))
     else:
         task = RowValues("the line", [str(row.line) for row in table.rows])
     worker = options.worker and given_column(table, "worker", options.worker)
     own = {*_LABELS, "id", "Comments", "relations", worker}
+    # The file lists the examples that its member has not reached too.
+    unseen = [
+        at
+        for at, cells in enumerate(zip(*map(table.values, offered), strict=True))
+        if options.every_question and set(cells) <= {"[]", ""}
+    ]
     return Layout(
         table,
         "doccano export",
@@ -39,6 +48,7 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         source(table, worker) if worker else None,
         {column: table.values(column) for column in chosen},
         local_ids=True,
+        dropped=dict.fromkeys(unseen, "with no label"),
         inputs=cells_of(table, (column for column in table.columns if column not in own)),
         notes=notes,
     )

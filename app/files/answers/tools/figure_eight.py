@@ -5,15 +5,22 @@ from crowdsift.app.files.answers.layout import (
     Layout,
     cells_of,
     constant_within,
+    differing,
     rows_where,
     with_usual_names,
 )
 from crowdsift.app.files.answers.patterns import given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, families
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    families,
+    unmarked_questions,
+)
 from crowdsift.app.files.answers.times import between, moments
 from crowdsift.app.files.tables.table import Table
 
 _DATES = ("%m/%d/%Y %H:%M:%S",)
+FEW_UNITS = 3
 
 
 def recognises(table: Table) -> bool:
@@ -34,7 +41,13 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     twinned = [column for column in offered if f"{column}_gold" in table.columns]
     likely = choice_columns(table, varying) or choice_columns(table, twinned or offered)
     notes: list[str] = []
-    chosen = chosen_columns(table, options.label, offered, families(likely), notes)
+    if options.every_question:
+        # A hidden field has a twin too, and holds something else for each unit.
+        marked = [c for c in twinned if not _names_units(task.values, table.values(c))]
+        chosen = unmarked_questions(table, options, task.values, offered, marked, notes)
+        varying = differing(table, task.values, offered)
+    else:
+        chosen = chosen_columns(table, options.label, offered, families(likely), notes)
     ended = moments(table, "_created_at", *_DATES)
     return Layout(
         table,
@@ -55,3 +68,7 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         times=ended,
         notes=notes,
     )
+
+
+def _names_units(units: list[str], cells: list[str]) -> bool:
+    return len(set(cells)) == len(set(units)) > FEW_UNITS

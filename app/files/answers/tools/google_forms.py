@@ -7,9 +7,10 @@ from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.layout import ColumnOptions, Layout, RowValues, source
 from crowdsift.app.files.answers.patterns import given_column
 from crowdsift.app.files.answers.privacy import EMAIL, mostly
-from crowdsift.app.files.answers.questions import chosen_columns
+from crowdsift.app.files.answers.questions import chosen_columns, every_question
 from crowdsift.app.files.answers.sheets import plain_tables
 from crowdsift.app.files.answers.times import moments
+from crowdsift.app.files.answers.tools.survey_items import find_items
 from crowdsift.app.files.answers.tools.surveys import question_groups
 from crowdsift.app.files.column_names import named, plain
 from crowdsift.app.files.tables.table import Table
@@ -38,20 +39,24 @@ def recognises(table: Table) -> bool:
 
 
 def layout(table: Table, options: ColumnOptions) -> Layout:
-    if options.task:
+    if options.task and not options.every_question:
         # A form that was filled in once for each task is a long table.
         return plain_tables.layout(table, options)
     worker = _worker_column(table, options.worker)
-    offered = [c for c in table.columns[1:] if c != worker and not _QUIZ.fullmatch(c)]
+    task = options.task and given_column(table, "task", options.task)
+    offered = [c for c in table.columns[1:] if c not in (worker, task) and not _QUIZ.fullmatch(c)]
     asked = [column for column in offered if plain(column) != "name"]
     notes: list[str] = []
-    chosen = chosen_columns(table, options.label, offered, question_groups(table, asked), notes)
+    if options.every_question:
+        chosen = every_question(table, options, offered, asked, notes)
+    else:
+        chosen = chosen_columns(table, options.label, offered, question_groups(table, asked), notes)
     stem, count = PurePosixPath(table.name).stem, len(table.rows)
     numbered = RowValues("each response", [f"{stem} {number + 1}" for number in range(count)])
-    return Layout(
+    found = Layout(
         table,
         "Google Forms responses",
-        None,
+        source(table, task) if task else None,
         source(table, worker) if worker else numbered,
         {column: table.values(column) for column in chosen},
         separators=";,",
@@ -59,6 +64,9 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         times=moments(table, table.columns[0]),
         notes=notes,
     )
+    if options.every_question:
+        find_items(found, {column: re.sub(r" \(\d+\)$", "", column) for column in chosen}, options)
+    return found
 
 
 def _worker_column(table: Table, given: str | None) -> str | None:

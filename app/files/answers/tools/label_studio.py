@@ -7,15 +7,23 @@ from urllib.parse import unquote
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.layout import (
     ColumnOptions,
+    Declared,
     Layout,
     cells_of,
     constant_within,
+    differing,
     rows_where,
     with_records,
     with_usual_names,
 )
 from crowdsift.app.files.answers.patterns import given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, families
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    every_question,
+    families,
+    unmarked_questions,
+)
 from crowdsift.app.files.answers.times import durations, moments
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import BadRows
@@ -27,6 +35,7 @@ _OWN = (
     *("agreement", "was_cancelled", "ground_truth"),
 )
 _UPLOAD = re.compile(r"^(?:/data/)?upload/(?:\d+/)?(?:[0-9a-f]{8}-)?|^/data/local-files/\?d=")
+_CONTROL = re.compile(r"""\[?\s*\{["'](choices|rating|number|selected|taxonomy|text)["']:""")
 # Keeps a task's own field apart from a control, or one of the tool's fields, of the same name.
 DATA = "data."
 _OF_A_TASK = ["id", "data", "annotations"]
@@ -61,7 +70,15 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     # Spans stand aside for a question with choices, and are otherwise refused when read.
     likely = [column for column in likely if not _holds_regions(table, column)] or likely[:1]
     notes: list[str] = []
-    chosen = chosen_columns(table, options.label, offered, families(likely), notes)
+    if not options.every_question:
+        chosen = chosen_columns(table, options.label, offered, families(likely), notes)
+    elif nested:
+        chosen = every_question(table, options, offered, offered, notes)
+    else:
+        marked = [c for c in offered if any(map(_CONTROL.match, table.values(c)))]
+        marked += [column for column in offered if _holds_regions(table, column)]
+        chosen = unmarked_questions(table, options, task.values, offered, marked, notes)
+        varying, likely = differing(table, task.values, offered), []
     controls = offered if nested else [*chosen, *varying, *likely]
     data = [c for c in others if c not in controls and not _holds_regions(table, c)]
     labels = {column: table.values(column) for column in chosen}
@@ -77,12 +94,14 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
             name: list(map(_as_uploaded, cells))
             for name, cells in cells_of(table, data, DATA).items()
         },
-        gold={name: _ground_truth(table, cells) for name, cells in labels.items()}
+        gold={name: _ground_truth(table, cells, options) for name, cells in labels.items()}
         if nested
         else {},
         seconds=durations(table, "lead_time"),
         times=moments(table, "created_at"),
         notes=notes,
+        # The full export wraps every response but a lone choice.
+        declared=dict.fromkeys(labels, Declared("single")) if nested else {},
     )
 
 
@@ -121,10 +140,11 @@ def _holds_regions(table: Table, column: str) -> bool:
     )
 
 
-def _ground_truth(table: Table, cells: list[str]) -> list[str]:
+def _ground_truth(table: Table, cells: list[str], options: ColumnOptions) -> list[str]:
     pairs = zip(table.values("ground_truth"), cells, strict=True)
+    unusable = () if options.every_question else ("[", "{")
     return [
-        cell if mark == "true" and not cell.startswith(("[", "{")) else "" for mark, cell in pairs
+        cell if mark == "true" and not cell.startswith(unusable) else "" for mark, cell in pairs
     ]
 
 

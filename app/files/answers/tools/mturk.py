@@ -1,11 +1,11 @@
 """MTurk batch results: a row for each assignment, with Input.* and Answer.* columns."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from crowdsift.app.files.answers.layout import (
     ColumnOptions,
+    Declared,
     Layout,
     cells_of,
     rows_where,
@@ -13,10 +13,17 @@ from crowdsift.app.files.answers.layout import (
     with_usual_names,
 )
 from crowdsift.app.files.answers.patterns import family_of, given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, families
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    every_question,
+    families,
+)
 from crowdsift.app.files.answers.single_choice import NONE_TICKED, SEVERAL_TICKED
 from crowdsift.app.files.answers.spellings import MISSING_MARKS
 from crowdsift.app.files.answers.times import durations, moments
+from crowdsift.app.files.answers.tools.boxes import FALSE, TRUE, as_lists, ticked_in
+from crowdsift.app.files.answers.tools.mturk_slots import numbered_slots, slot_inputs
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.json_records import as_cell, json_value
@@ -24,11 +31,9 @@ from crowdsift.app.files.tables.table import Table
 
 INPUT, ANSWER, PACKED = "Input.", "Answer.", "Answer.taskAnswers"
 _NAMES = ("HITId", "WorkerId", "AssignmentStatus", "WorkTimeInSeconds", "SubmitTime", PACKED)
+FEW_VALUES = 8
 _NO_REASON = {"", *MISSING_MARKS}
-# Excel saves true and false in its own language.
-_TRUE = {"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
-_BOX_STATES = _TRUE | {"false", "falsch", "faux", "falso", "onwaar", ""}
-_NUMBER = re.compile(r"[ _.-]?(\d+)")
+_BOX_STATES = TRUE | FALSE | {""}
 
 
 def recognises(table: Table) -> bool:
@@ -47,11 +52,23 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         by_question[family_of(question)].append(column)
     notes: list[str] = []
     groups = [*families(likely), *by_question.values()]
-    chosen = chosen_columns(table, options.label, offered, groups, notes, ANSWER)
-    labels = _labels(table, chosen, boxes)
-    unread = {column.removeprefix(ANSWER) for column in offered if column not in chosen}
     inputs = cells_of(table, (c for c in table.columns if c.startswith(INPUT)), INPUT)
-    own = {name: _inputs_of(name, list(labels), inputs, unread) for name in labels}
+    declared, slots = {}, {}
+    if options.every_question:
+        asked = [*boxes, *_without_echoes(table, offered)]
+        chosen = every_question(table, options, offered, asked, notes, ANSWER)
+        labels, declared = _every_label(table, chosen, boxes)
+        slots = numbered_slots(table.name, labels, inputs, options, notes)
+        unread = {column.removeprefix(ANSWER) for column in offered} - slots.keys()
+        own = {
+            name: slot_inputs(name, list(slots), inputs, unread) if name in slots else (inputs, {})
+            for name in labels
+        }
+    else:
+        chosen = chosen_columns(table, options.label, offered, groups, notes, ANSWER)
+        labels = _labels(table, chosen, boxes)
+        unread = {column.removeprefix(ANSWER) for column in offered if column not in chosen}
+        own = {name: slot_inputs(name, list(labels), inputs, unread) for name in labels}
     return Layout(
         table,
         "MTurk batch results",
@@ -65,6 +82,8 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         seconds=durations(table, "WorkTimeInSeconds"),
         times=moments(table, "SubmitTime"),
         notes=notes,
+        declared=declared,
+        slots=slots,
     )
 
 
@@ -140,32 +159,38 @@ def _labels(
     return labels | {question: _ticked(table, own) for question, own in choices.items()}
 
 
+def _every_label(
+    table: Table, chosen: Sequence[str], boxes: dict[str, tuple[str, str]]
+) -> tuple[dict[str, list[str]], dict[str, Declared]]:
+    """Each question's cells, with its ticked boxes as a list, and the choices of those."""
+    labels: dict[str, list[str]] = {}
+    choices: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for column in chosen:
+        question, choice = boxes.get(column, (column.removeprefix(ANSWER), ""))
+        labels[question] = table.values(column)
+        if choice:
+            choices[question][choice] = labels[question]
+    labels |= {question: as_lists(ticked_in(own)) for question, own in choices.items()}
+    return labels, {question: Declared("single", tuple(own)) for question, own in choices.items()}
+
+
+def _without_echoes(table: Table, offered: Sequence[str]) -> list[str]:
+    """Without the hidden fields that only send an input or one of MTurk's ids back."""
+    sent = [c for c in table.columns if c.startswith(INPUT) or c.endswith("Id")]
+    known = {tuple(table.values(column)) for column in sent}
+    return [
+        column
+        for column in offered
+        # A few choices can equal a column of right answers.
+        if tuple(cells := table.values(column)) not in known or len(set(cells)) < FEW_VALUES
+    ]
+
+
 def _ticked(table: Table, choices: dict[str, str]) -> list[str]:
     labels = []
     for cells in zip(*map(table.values, choices), strict=True):
         pairs = zip(choices.values(), cells, strict=True)
-        ticked = [choice for choice, cell in pairs if cell.lower() in _TRUE]
+        ticked = [choice for choice, cell in pairs if cell.lower() in TRUE]
         unticked = NONE_TICKED if any(cells) else ""
         labels.append(SEVERAL_TICKED if len(ticked) > 1 else "".join(ticked) or unticked)
     return labels
-
-
-def _inputs_of(
-    question: str, questions: Sequence[str], inputs: dict[str, list[str]], unread: set[str]
-) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """The inputs of the whole HIT, and of this question's slot under names without its number."""
-    alone = len(questions) == 1 and family_of(question) not in map(family_of, unread)
-    if alone and question not in inputs:
-        return inputs, {}
-    shared, own = {}, {}
-    for name, cells in inputs.items():
-        if name == question or (_slot(name) == _slot(question) != [] and name not in unread):
-            own[_NUMBER.sub("", name).strip("_-. ") or name] = cells
-        elif name not in unread and name not in questions and not (_slot(name) and _slot(question)):
-            shared[name] = cells
-    return shared, own
-
-
-def _slot(name: str) -> list[str]:
-    """The slot numbers in a column's name. As digits, since `int` refuses very long numbers."""
-    return [number.lstrip("0") for number in _NUMBER.findall(name)]

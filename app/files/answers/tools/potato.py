@@ -1,20 +1,24 @@
 """Potato exports: a row for each annotator and instance, and a column for each choice."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.answers.layout import ColumnOptions, Layout, cells_of
+from crowdsift.app.files.answers.layout import TYPED, ColumnOptions, Declared, Layout, cells_of
 from crowdsift.app.files.answers.patterns import given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns
+from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, every_question
 from crowdsift.app.files.answers.single_choice import SEVERAL_TICKED
 from crowdsift.app.files.answers.spellings import MISSING_MARKS
+from crowdsift.app.files.answers.tools.boxes import as_lists
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import Table
 
 _TASK, _WORKER, _SHOWN = ["instanceid"], ["userid", "user"], ["displayedtext"]
 _UNTICKED = {"false", *map(str.lower, MISSING_MARKS)}
+# What Potato puts in place of a choice, and the type that it declares.
+_WIDGETS = {"slider": "number", "text_box": TYPED, "free_response": "text", "select-one": "single"}
 
 
 def recognises(table: Table) -> bool:
@@ -28,14 +32,21 @@ def recognises(table: Table) -> bool:
 
 
 def layout(table: Table, options: ColumnOptions) -> Layout:
-    table, questions = _with_a_column_a_question(table)
+    declared: dict[str, Declared] = {}
+    if options.every_question:
+        table, declared = _with_every_question(table)
+        questions = list(declared)
+    else:
+        table, questions = _with_a_column_a_question(table)
     own = named(table.columns, _TASK + _WORKER)
     offered = [column for column in table.columns if column not in own]
     likely = [[column] for column in choice_columns(table, questions or offered)]
     notes: list[str] = []
-    chosen = chosen_columns(
-        table, options.label, offered if options.label else questions, likely, notes
-    )
+    if options.every_question:
+        chosen = every_question(table, options, offered, questions, notes)
+    else:
+        among = offered if options.label else questions
+        chosen = chosen_columns(table, options.label, among, likely, notes)
     shown = named(offered, _SHOWN) or named(offered, names.TEXT + names.MEDIA)
     inputs = cells_of(table, (column for column in shown if column not in questions))
     return Layout(
@@ -46,6 +57,7 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         {column: table.values(column) for column in chosen},
         inputs={"text" if named([name], _SHOWN) else name: cells for name, cells in inputs.items()},
         notes=notes,
+        declared=declared,
     )
 
 
@@ -79,18 +91,19 @@ def _marks(table: Table, column: str) -> list[str]:
 
 
 def _chosen(table: Table, choices: dict[str, str]) -> list[str]:
+    return [SEVERAL_TICKED if ticked[1:] else "".join(ticked) for ticked in _ticks(table, choices)]
+
+
+def _ticks(table: Table, choices: dict[str, str]) -> Iterator[list[str]]:
     marks = [_marks(table, column) for column in choices]
     # Potato writes the choice or its key, which may be 0. Only beside a 1 does 0 mean no.
     unticked = {"0"} if any({"0", "1"} <= set(cells) for cells in marks) else set()
-    labels = []
     for cells in zip(*marks, strict=True):
-        ticked = [
+        yield [
             choice
             for choice, cell in zip(choices.values(), cells, strict=True)
             if cell and cell not in unticked and (cell not in _UNTICKED or cell == choice.lower())
         ]
-        labels.append(SEVERAL_TICKED if len(ticked) > 1 else "".join(ticked))
-    return labels
 
 
 def _with_a_column_a_question(table: Table) -> tuple[Table, list[str]]:
@@ -100,6 +113,41 @@ def _with_a_column_a_question(table: Table) -> tuple[Table, list[str]]:
     columns = cells_of(table, (column for column in table.columns if column not in boxes))
     valued = [column for column in columns if ":::" in column]
     columns |= {question: _chosen(table, choices) for question, choices in questions.items()}
+    return _with_columns(table, columns), [*questions, *valued]
+
+
+def _with_every_question(table: Table) -> tuple[Table, dict[str, Declared]]:
+    """The table with a column for each question, boxes and sliders too, and what each declares."""
+    separator = ":::" if any(":::" in column for column in table.columns) else "."
+    parts = {column: column.partition(separator) for column in table.columns}
+    # A box for remarks, or a matrix whose rows hold ratings, would hide the choices beside it.
+    marked = [column for column in table.columns if parts[column][2] not in _WIDGETS]
+    questions = _questions(_with_columns(table, cells_of(table, marked)))
+    columns: dict[str, list[str]] = {}
+    declared = {}
+    for column, (question, _, part) in parts.items():
+        if column in questions.get(question, {}):
+            if question not in declared:
+                declared[question], choices = _listed(questions[question])
+                columns[question] = as_lists(_ticks(table, choices))
+            continue
+        alone = sum(other[0] == question for other in parts.values()) == 1
+        name = column if not part else question if alone else f"{question} {part}"
+        columns[name] = table.values(column)
+        if part:
+            declared[name] = Declared(_WIDGETS.get(part, ""))
+    return _with_columns(table, columns), declared
+
+
+def _listed(choices: dict[str, str]) -> tuple[Declared, dict[str, str]]:
+    """What a question's columns declare, and the choice of each. A Likert item's are scale_1 …"""
+    points = {column: choice.removeprefix("scale_") for column, choice in choices.items()}
+    if all(point != choices[column] and point.isdecimal() for column, point in points.items()):
+        return Declared("scale"), points
+    return Declared("single", tuple(choices.values())), choices
+
+
+def _with_columns(table: Table, columns: dict[str, list[str]]) -> Table:
     pairs = zip(table.rows, zip(*columns.values(), strict=True), strict=True)
     rows = [Row(row.line, list(cells)) for row, cells in pairs]
-    return replace(table, columns=list(columns), rows=rows), [*questions, *valued]
+    return replace(table, columns=list(columns), rows=rows)

@@ -1,19 +1,29 @@
 """Qualtrics exports: a row for each response, under two or three rows of headings."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from crowdsift.app.files.answers.controls import how_to_take
 from crowdsift.app.files.answers.layout import (
+    TYPED,
     ColumnOptions,
+    Declared,
     Layout,
     rows_where,
     source,
     with_usual_names,
 )
 from crowdsift.app.files.answers.patterns import given_column, given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns, families
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    every_question,
+    families,
+)
 from crowdsift.app.files.answers.times import durations, moments
+from crowdsift.app.files.answers.tools.boxes import as_lists, ticked_in
+from crowdsift.app.files.answers.tools.survey_items import find_items
 from crowdsift.app.files.answers.tools.surveys import question_groups
 from crowdsift.app.files.column_names import named, plain
 from crowdsift.app.files.tables.table import Table
@@ -56,6 +66,7 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     ]
     # Embedded data has no question's id, and repeats its name where the question's text belongs.
     asked = [c for c in offered if ("QID" in ids[c] if ids else texts.get(c) != c)]
+    answered = [c for c in asked if c.endswith("_TEXT") or not _NOT_A_CHOICE.search(c)]
     asked = [column for column in asked if not _NOT_A_CHOICE.search(column)]
     if any(re.match(r"\d+_", column) for column in asked):
         likely = set(choice_columns(table, asked))
@@ -63,8 +74,11 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     else:
         groups = question_groups(table, asked)
     notes = [] if options.worker else _repeat_visits(table)
-    chosen = chosen_columns(table, options.label, offered, groups, notes)
-    return Layout(
+    if options.every_question:
+        chosen = every_question(table, options, offered, answered, notes)
+    else:
+        chosen = chosen_columns(table, options.label, offered, groups, notes)
+    found = Layout(
         table,
         "Qualtrics export",
         source(table, task) if task else None,
@@ -80,6 +94,31 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         times=moments(table, "EndDate"),
         notes=notes,
     )
+    if options.every_question:
+        wording = {column: texts.get(column, "").strip() for column in chosen}
+        _declare(found, wording, ids)
+        find_items(found, wording, options)
+    return found
+
+
+def _declare(found: Layout, wording: dict[str, str], ids: dict[str, str]) -> None:
+    """Marks the boxes to type in, and joins a question that was exported as a column a choice."""
+    boxes: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    labels = {}
+    for name, cells in found.labels.items():
+        column = name
+        if "_TEXT" in ids.get(column, column):
+            found.declared[column] = Declared(TYPED)
+        elif "choiceId" in ids.get(column, "") and "_" in column:
+            stem, _, choice = wording[column].rpartition(" - ")
+            column, _, number = column.rpartition("_")
+            wording[column] = stem.removesuffix(" - Selected Choice")
+            boxes[column][choice or number] = cells
+        labels[column] = cells
+    for column, own in boxes.items():
+        labels[column] = as_lists(ticked_in(own))
+        found.declared[column] = Declared("single", tuple(own))
+    found.labels = labels
 
 
 def _repeat_visits(table: Table) -> list[str]:

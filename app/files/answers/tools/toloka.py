@@ -32,7 +32,7 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     table = with_usual_names(table, _NAMES, (INPUT, OUTPUT, GOLDEN))
     notes: list[str] = []
     offered = [column for column in table.columns if column.startswith(OUTPUT)]
-    labels = chosen_questions(table, options.label, offered, notes, OUTPUT)
+    labels = chosen_questions(table, options, offered, notes, OUTPUT)
     inputs = cells_of(table, (c for c in table.columns if c.startswith(INPUT)), INPUT)
     if options.task or TASK in table.columns or not inputs:
         task = given_or(table, "task", options.task, TASK, INPUT)

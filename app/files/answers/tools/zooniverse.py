@@ -6,14 +6,21 @@ from typing import Any
 from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.layout import (
     ColumnOptions,
+    Declared,
     Layout,
     cells_of,
     constant_within,
+    differing,
     with_records,
     with_usual_names,
 )
 from crowdsift.app.files.answers.patterns import given_or
-from crowdsift.app.files.answers.questions import choice_columns, chosen_columns
+from crowdsift.app.files.answers.questions import (
+    choice_columns,
+    chosen_columns,
+    every_question,
+    unmarked_questions,
+)
 from crowdsift.app.files.answers.sheets.repeats import check_repeats
 from crowdsift.app.files.answers.times import between, moments
 from crowdsift.app.files.column_names import named
@@ -36,7 +43,9 @@ def recognises(table: Table) -> bool:
 
 def layout(table: Table, options: ColumnOptions) -> Layout:
     table = with_usual_names(table, _OWN)
-    unpacked = _unpacked(table) if "annotations" in table.columns else table
+    declared: dict[str, Declared] = {}
+    unpacked = _unpacked(table, declared) if "annotations" in table.columns else table
+    details = any('"answers":' in cell for row in table.rows for cell in row.cells)
     added = [column for column in unpacked.columns if column not in table.columns]
     table = unpacked
     subject = "subject_ids" if "subject_ids" in table.columns else "subject_id"
@@ -47,7 +56,14 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     asked = [column for column in offered if column in added]
     likely = choice_columns(table, asked or named(offered, names.LABEL) or varying or offered)
     notes: list[str] = []
-    chosen = chosen_columns(table, options.label, offered, [[column] for column in likely], notes)
+    if not options.every_question:
+        chosen = chosen_columns(table, options.label, offered, [[c] for c in likely], notes)
+    elif asked:
+        chosen = every_question(table, options, offered, asked, notes)
+    else:
+        marked = named(offered, names.LABEL)
+        chosen = unmarked_questions(table, options, task.values, offered, marked, notes)
+        varying = differing(table, task.values, offered)
     labels = {column: table.values(column) for column in chosen}
     found = Layout(
         table,
@@ -62,13 +78,17 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
         seconds=between(moments(table, "started_at"), moments(table, "finished_at")),
         times=moments(table, "created_at", "%Y-%m-%d %H:%M:%S UTC"),
         notes=notes,
+        declared=declared,
     )
-    notes += check_repeats(found)
+    if not options.every_question:
+        notes += check_repeats(found)
+    elif details:
+        notes.append(f"{table.name}: read the species of a survey, but not the details under each.")
     return found
 
 
-def _unpacked(table: Table) -> Table:
-    """Gives each question, and each of the subject's fields, a column."""
+def _unpacked(table: Table, declared: dict[str, Declared]) -> Table:
+    """Gives each question, and each of the subject's fields, a column, and notes their wording."""
     # Every workflow calls its first question T0.
     several = "workflow_id" in table.columns and len(set(table.values("workflow_id"))) > 1
     records = []
@@ -79,7 +99,9 @@ def _unpacked(table: Table) -> Table:
         subjects: Any = json_value(record.pop("subject_data", "").strip() or "{}")
         about: Any = json_value(record.pop("metadata", "").strip() or "{}")
         try:
-            record |= {start + question: value for question, value in _answers(given)}
+            for question, prompt, value in _answers(given):
+                record[start + question] = value
+                declared[start + question] = Declared(prompt=prompt)
             record |= {
                 SUBJECT + name: as_cell(value)
                 for fields in subjects.values()
@@ -95,13 +117,14 @@ def _unpacked(table: Table) -> Table:
     return with_records(table, records)
 
 
-def _answers(annotations: Any) -> Iterator[tuple[str, str]]:
+def _answers(annotations: Any) -> Iterator[tuple[str, str, str]]:
+    """Each question's name, wording and answer."""
     for annotation in annotations:
-        value = annotation.get("value")
+        value, prompt = annotation.get("value"), as_cell(annotation.get("task_label"))
         parts = value if isinstance(value, list) and all(isinstance(v, dict) for v in value) else []
         if parts and all("task" in part for part in parts):  # several questions on one screen
             yield from _answers(parts)
         elif parts and all("choice" in part for part in parts):  # a survey of species
-            yield str(annotation["task"]), as_cell([part["choice"] for part in parts])
+            yield str(annotation["task"]), prompt, as_cell([part["choice"] for part in parts])
         else:
-            yield str(annotation["task"]), as_cell(value)
+            yield str(annotation["task"]), prompt, as_cell(value)
