@@ -7,7 +7,9 @@ from typing import Any
 
 import click
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.cli.common import (
+    TABLE,
     encoding_option,
     held_to,
     instance_option,
@@ -18,12 +20,14 @@ from crowdsift.app.cli.common import (
 )
 from crowdsift.app.cli.output import emit, output_options
 from crowdsift.app.files.problems import listed
+from crowdsift.app.files.tables.table import read_table_file
+from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.setting_rules import SETTING_RULES
-from crowdsift.app.services.importing import from_paths
+from crowdsift.app.services.importing import from_file, from_paths, uploaded_codebooks
 from crowdsift.app.services.importing.answers.answer_changes import AnswerChanges
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
 from crowdsift.app.services.importing.changes import Changes
@@ -40,7 +44,9 @@ label_option = click.option(
     "--label", metavar="PATTERN", help="The columns of answers; * matches anything."
 )
 show_option = click.option(
-    "--show", metavar="COL,COL", help="The columns that annotators see as a task's text."
+    "--show",
+    metavar="COL,COL",
+    help="The columns that annotators see. COL:text, COL:markdown, COL:chat or COL:media says how.",
 )
 task_file = click.Path(exists=True, path_type=Path)
 
@@ -53,6 +59,9 @@ def campaign() -> None:
 @campaign.command()
 @click.argument("name")
 @click.argument("tasks", type=task_file)
+@click.option(
+    "--codebook", "codebook_file", type=TABLE, help="A table of the questions to ask of each task."
+)
 @choices_option
 @show_option
 @click.option(
@@ -72,6 +81,7 @@ def campaign() -> None:
 def create(
     name: str,
     tasks: Path,
+    codebook_file: Path | None,
     choices: str | None,
     show: str | None,
     answers_per_task: int | None,
@@ -91,21 +101,25 @@ def create(
     crowdsift campaign create Reviews reviews.csv --choices good,bad
     crowdsift campaign create Birds photos/ --choices finch,tit --answers-per-task 3
     crowdsift campaign create Replies pairs.csv --choices A,B --show question,reply_a,reply_b
+    crowdsift campaign create Chats chats.csv --codebook questions.csv --show query,a,b
     crowdsift campaign create Tweets batch_results.csv
     """
     fixed: dict[str, Any] = {}
     if answers_per_task is not None:
         fixed = {"most_answers": answers_per_task, "stop_confidence": None}
-    options = Options(AnswerColumns(task, worker, label), sheet, encoding, choices, show)
+    codebook = _read_codebook(codebook_file) if codebook_file else None
+    options = Options(AnswerColumns(task, worker, label), sheet, encoding, choices, show, codebook)
     files = _sort_files([tasks], options)
     with open_instance(folder) as instance:
-        [done] = from_paths.import_files(instance, NewCampaign(name, fixed), files, progress_bar)
+        [done] = from_paths.import_files(
+            instance, NewCampaign(name, fixed, codebook), files, progress_bar
+        )
         made = campaigns.get(instance, done.campaign_id)
         join_url = _join_url(instance, made)
     if isinstance(done.changes, Changes):
         say(f"Took {done.changes.columns}.")
     say("\n".join(_outcome(done.changes)))
-    described = {"name": made.name, "tasks": made.size, "join_url": join_url}
+    described = {"name": made.name, "tasks": made.size, "join_url": join_url, "id": made.id}
     click.echo(json.dumps(described) if as_json else join_url)
 
 
@@ -159,9 +173,12 @@ def import_files(
     crowdsift campaign import Reviews ann.csv ben.csv
     crowdsift campaign import Birds batch_results.csv --label 'Answer.image*'
     """
-    options = Options(AnswerColumns(task, worker, label), sheet, encoding, choices, show)
+    columns = AnswerColumns(task, worker, label)
     with open_instance(folder) as instance:
         into = campaigns.named(instance, name).id
+        options = Options(
+            columns, sheet, encoding, choices, show, from_file.codebook_of(instance, into)
+        )
         for done in from_paths.import_files(
             instance, into, _sort_files(files, options), progress_bar
         ):
@@ -170,6 +187,13 @@ def import_files(
                     say(f"{done.name}: {line}")
             else:
                 say("\n".join(_outcome(done.changes)))
+
+
+def _read_codebook(path: Path) -> Codebook:
+    codebook, notes = uploaded_codebooks.read_noting(read_table_file(path))
+    for note in notes:
+        say(note)
+    return codebook
 
 
 def _sort_files(paths: Sequence[Path], options: Options) -> SortedFiles:
@@ -190,10 +214,9 @@ def _outcome(changes: Changes | AnswerChanges) -> list[str]:
     lines = [*changes.notes, str(changes)]
     if not isinstance(changes, Changes) or not changes.hidden:
         return lines
-    hidden = (
-        f"Annotators will not see {listed(changes.hidden)}. "
-        "To choose the columns that they see, pass --show COL,COL."
-    )
+    hidden = f"Annotators will not see {listed(changes.hidden)}."
+    if set(changes.hidden) - set(SIDE_NAMES):
+        hidden += " To choose the columns that they see, pass --show COL,COL."
     return [hidden, *lines]
 
 

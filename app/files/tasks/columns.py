@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count, islice, takewhile
 from string import ascii_lowercase, digits
 
@@ -13,6 +13,7 @@ from crowdsift.app.files.media_types import MEDIA_SUFFIXES, suffix_of
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.tables.rows import usual_names
 from crowdsift.app.files.tables.table import Table
+from crowdsift.app.files.tasks.formats import CHAT, MARKDOWN
 from crowdsift.app.files.tasks.media_lookup import MediaLookup
 from crowdsift.app.files.tasks.sources import TaskSource
 from crowdsift.app.limits import MAX_TASKS
@@ -34,7 +35,10 @@ _CHOICE_COLUMN = re.compile(r"(?:(choice|option|answer|opt|ans|op)([a-z]|[0-9]+)
 
 @dataclass(frozen=True)
 class TaskColumns:
-    """Column names. `choices` is one column of lists, or one column for each choice."""
+    """Column names. `choices` is one column of lists, or one column for each choice.
+
+    Where tasks show named fields, `formats` has all of those in order, and `media` only the first.
+    """
 
     id: str | None = None
     text: tuple[str, ...] = ()
@@ -43,17 +47,35 @@ class TaskColumns:
     gold: str | None = None
     explanation: str | None = None
     domain: str | None = None
+    formats: dict[str, str] = field(default_factory=dict)
+    question_gold: dict[str, int] = field(default_factory=dict)  # With each one's question id.
 
     def used(self) -> list[str]:
         single = (self.id, self.media, self.gold, self.explanation, self.domain)
-        return [*self.text, *self.choices, *filter(None, single)]
+        return [
+            *self.text,
+            *self.formats,
+            *self.choices,
+            *self.question_gold,
+            *filter(None, single),
+        ]
 
     def __str__(self) -> str:
-        roles = {role: taken for role, taken in vars(self).items() if taken}
-        return "; ".join(
+        files = [column for column in self.formats if column not in self.text]
+        roles = vars(self) | {
+            "media": files or self.media,
+            "gold": [*self.question_gold] or self.gold,
+        }
+        del roles["formats"], roles["question_gold"]
+        said = [
             f"{role} from {quoted(taken) if isinstance(taken, str) else listed(taken)}"
             for role, taken in roles.items()
-        )
+            if taken
+        ]
+        for format in (MARKDOWN, CHAT):
+            if columns := [column for column, its in self.formats.items() if its == format]:
+                said.append(f"{listed(columns)} as {format}")
+        return "; ".join(said)
 
 
 def choice_mark(column: str) -> str | None:
@@ -68,14 +90,14 @@ def guess_columns(source: TaskSource) -> TaskColumns:
         return TaskColumns(
             id="task",
             text=("text",),
-            media="media" if _sample(table, "media") else None,
+            media="media" if sample(table, "media") else None,
             choices=("choices",) if "choices" in table.columns else (),
             domain="domain",
         )
     text = [c for c in table.columns if plain(c).rstrip(digits) in names.TEXT]
     media = _media_column(source, has_text=bool(text))
     guess = TaskColumns(
-        id=_id_column(table, alone=not (text or media)),
+        id=id_column(table, alone=not (text or media)),
         media=media,
         choices=_choice_columns(table.columns),
         gold=next(iter(named(table.columns, _GOLD)), None),
@@ -85,24 +107,8 @@ def guess_columns(source: TaskSource) -> TaskColumns:
     free = [column for column in table.columns if column not in guess.used()]
     text = [column for column in text if column in free]
     if not text and not media and (free := [c for c in free if not _is_index(table, c)]):
-        text = [max(free, key=lambda column: sum(map(len, _sample(table, column))))]
+        text = [max(free, key=lambda column: sum(map(len, sample(table, column))))]
     return replace(guess, text=tuple(text))
-
-
-def showing(table: Table, guess: TaskColumns, wanted: str) -> TaskColumns:
-    """The guess, with the columns listed in `wanted` as the text and not as gold or choices."""
-    listed_names = [wanted] if wanted in table.columns else wanted.split(",")
-    shown = []
-    for name in filter(None, map(str.strip, listed_names)):
-        alike = named(table.columns, [plain(name)])
-        shown.append(alike[0] if len(alike) == 1 else table.columns[table.index(name)])
-    return replace(
-        guess,
-        text=tuple(column for column in dict.fromkeys(shown) if column != guess.media),
-        choices=() if set(guess.choices) & set(shown) else guess.choices,
-        gold=None if guess.gold in shown else guess.gold,
-        explanation=None if guess.explanation in shown else guess.explanation,
-    )
 
 
 def is_labels_export(table: Table) -> bool:
@@ -151,7 +157,7 @@ def _is_numbered_like_a_row(table: Table) -> bool:
 
 
 def _is_index(table: Table, column: str) -> bool:
-    cells = _sample(table, column)
+    cells = sample(table, column)
     if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
         return False
     if _INDEX_IF_RISING.fullmatch(column):
@@ -159,18 +165,20 @@ def _is_index(table: Table, column: str) -> bool:
     return bool(_INDEX.fullmatch(column))
 
 
-def _sample(table: Table, column: str) -> list[str]:
+def sample(table: Table, column: str) -> list[str]:
+    """A column's first cells that are not blank."""
     at = table.index(column)
     return list(islice(filter(None, (row.cells[at].strip() for row in table.rows)), SAMPLE))
 
 
-def _id_column(table: Table, *, alone: bool) -> str | None:
+def id_column(table: Table, *, alone: bool) -> str | None:
+    """The column that names the tasks. `alone` says that no other column has their content."""
     if usual := named(table.columns, names.ID):
         return usual[0]
     for column in table.columns:
         # Without other content, a column of sentences called `task` is the text.
         is_task = plain(column) in ("task", "item") and not (
-            alone and any(" " in value for value in _sample(table, column))
+            alone and any(" " in value for value in sample(table, column))
         )
         if is_task or re.search(r"([\W_](?i:id)|[a-z]I[dD])$", column):
             values = table.values(column)
@@ -184,7 +192,7 @@ def _media_column(source: TaskSource, *, has_text: bool) -> str | None:
     usual = named(table.columns, names.MEDIA)
     scores = {}
     for column in table.columns:
-        values = _sample(table, column)
+        values = sample(table, column)
         found = sum(bool(lookup.matches(value)) for value in values)
         file_names = sum(suffix_of(value) in MEDIA_SUFFIXES for value in values)
         # A text task may well say which file it came from, without needing it.

@@ -1,12 +1,15 @@
 """Finding the file that a cell names, however much of its path was written."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import BundledFile, clean_name, path_endings
 from crowdsift.app.files.media_types import UNSHOWABLE_SUFFIXES, suffix_of
-from crowdsift.app.files.problems import listed, quoted
+from crowdsift.app.files.problems import check_size, listed, quoted
+from crowdsift.app.files.tasks.fields import FieldFile, file_names_in
+from crowdsift.app.files.tasks.formats import names_files
+from crowdsift.app.limits import MAX_MEDIA_BYTES
 
 _LONGEST_PATH = 1024
 
@@ -32,9 +35,27 @@ class MediaLookup:
                 return [file for file in files if file.name == name] or files
         return []
 
+    def field_files(self, cell: str, stored: Mapping[str, str]) -> tuple[FieldFile, ...]:
+        """The files in a cell that names one or a list.
+
+        `stored` are those that the task has, by their names as written. They need not come again.
+        """
+        whole = cell.strip()
+        is_one = whole in stored or (not names_files(whole) and bool(self.matches(whole)))
+        return tuple(
+            FieldFile(name, stored=stored[name])
+            if name in stored and not self.matches(name)
+            else FieldFile(name, self.find(name))
+            for name in ([whole] if is_one else file_names_in(whole))
+        )
+
     def find(self, cell: str) -> BundledFile:
+        """The one file that a cell names, or a UserError if there is none that can be shown."""
         files = self.matches(cell)
         if len(files) == 1:
+            check_size(quoted(files[0].name), files[0].size, MAX_MEDIA_BYTES)
+            if not files[0].size:
+                raise UserError(f"The file {quoted(files[0].name)} is empty.")
             return files[0]
         if files:
             names = listed([file.name for file in files])

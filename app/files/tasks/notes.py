@@ -2,16 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.files.problems import counted, listed, quoted
 from crowdsift.app.files.tables.rows import usual_names
 from crowdsift.app.files.tables.table import Table
 from crowdsift.app.files.tasks.columns import TaskColumns
+from crowdsift.app.files.tasks.fields import SIDES
 from crowdsift.app.files.tasks.gold import MISSING, first_position
+from crowdsift.app.files.tasks.question_gold import is_named_gold
 from crowdsift.app.files.tasks.rows import TaskRow
 
 
 def reading_notes(table: Table, columns: TaskColumns, rows: Sequence[TaskRow]) -> list[str]:
     return [*table.notes, *_on_header(table), *_on_gold(table, columns, rows), *_on_missing(rows)]
+
+
+def coded_notes(
+    unseen: Sequence[str], rows: Sequence[TaskRow], codebook: Codebook
+) -> Iterator[str]:
+    """Notes the unseen columns that may have been meant as gold, and pairs that lack a side."""
+    if stray := [column for column in unseen if is_named_gold(column)]:
+        how = "Gold for a question Q goes in a column “gold_Q”."
+        later = "Once the questions are built, import the file again to use it."
+        yield f"Kept, but not as gold: {listed(stray)}. {how if codebook.active else later}"
+    for column in unseen:
+        if question := codebook.named(column):
+            to_use = f" To make it gold, call it {quoted(f'gold_{question.name}')}."
+            yield (
+                f"{quoted(column)} is named like a question and may give its answer away, so it "
+                f"is not shown.{to_use if question.has_right_answer else ''}"
+            )
+    blank = {row.line for row in rows for f in row.fields if f.name in SIDES and not f.cell.strip()}
+    if blank and codebook.has_pairs:
+        tasks = counted(len(blank), "task has", "tasks have")
+        yield f"{tasks} a blank “a” or “b”, first on line {min(blank)}. That side is shown empty."
 
 
 def _on_header(table: Table) -> Iterator[str]:

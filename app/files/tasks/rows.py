@@ -1,8 +1,10 @@
 """The rows of a task table, checked and turned into tasks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from crowdsift.algorithms.questions.base import Responses
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.advice import advice
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import BundledFile
@@ -12,9 +14,10 @@ from crowdsift.app.files.choices import (
     usual_spellings,
 )
 from crowdsift.app.files.column_names import plain
-from crowdsift.app.files.problems import BadRows, check_length, check_size, quoted
+from crowdsift.app.files.problems import BadRows, check_length, quoted
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import Table
+from crowdsift.app.files.tasks.coded_columns import check_coded_columns, result_columns
 from crowdsift.app.files.tasks.columns import (
     FIRST_POSITION,
     TaskColumns,
@@ -23,12 +26,14 @@ from crowdsift.app.files.tasks.columns import (
     is_labels_export,
     kept_columns,
 )
+from crowdsift.app.files.tasks.fields import MOST_FILES, Field, joined_text
 from crowdsift.app.files.tasks.gold import MISSING, GoldReader, without_point
 from crowdsift.app.files.tasks.media_lookup import MediaLookup
+from crowdsift.app.files.tasks.question_gold import check_gold_columns, read_gold
+from crowdsift.app.files.tasks.shown import Layout
 from crowdsift.app.files.tasks.sources import TaskSource, natural_order
 from crowdsift.app.limits import (
     MAX_CHOICES,
-    MAX_MEDIA_BYTES,
     MAX_NAME_LENGTH,
     MAX_TEXT_LENGTH,
 )
@@ -49,24 +54,38 @@ class TaskRow:
     extra: dict[str, str]
     keeps_media: bool = False  # It names the file that its task has, without supplying it.
     exported: bool = False  # From a labels export, whose domain may be one that nobody gave.
+    fields: tuple[Field, ...] = ()  # What it shows in place of `text`, and with all of its files.
+    known: Responses = field(default_factory=dict)  # Its gold, where there is a codebook.
+
+    @property
+    def supplied(self) -> list[BundledFile]:
+        """The images and audio that came with the row."""
+        files = [file.supplied for field in self.fields for file in field.files or ()]
+        return list(filter(None, (self.media, *files)))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What the campaign that the tasks are for has already."""
+
+    choices: tuple[str, ...] = ()
+    former_choices: Mapping[str, str] = field(default_factory=dict)  # {former text: present text}
+    # By a task's id, its files: {name in the upload: name in the store}.
+    media: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    codebook: Codebook | None = None
+    layout: Layout = field(default_factory=Layout)
 
 
 def parse_tasks(
     source: TaskSource,
     columns: TaskColumns,
     shared_choices: Sequence[str],
-    stored_media: Mapping[str, str] | None = None,
-    former_choices: Mapping[str, str] | None = None,
+    stored: Stored | None = None,
 ) -> list[TaskRow]:
-    """All the tasks, or BadRows naming every row that is wrong.
-
-    `stored_media` has, by id, the names of the files that tasks have already.
-    `former_choices` is {former text: present text} for the shared choices.
-    """
-    table = source.table
-    _check_table(table, columns, shared_choices)
-    parser = _RowParser(source, columns, shared_choices, stored_media or {}, former_choices or {})
-    return table.parse_rows(parser.parse)
+    """All the tasks, or BadRows naming every row that is wrong."""
+    table, stored = source.table, stored or Stored()
+    _check_table(table, columns, shared_choices, stored.codebook)
+    return table.parse_rows(_RowParser(source, columns, shared_choices, stored).parse)
 
 
 def suggest_choices(source: TaskSource, columns: TaskColumns) -> tuple[str, ...]:
@@ -80,12 +99,20 @@ def suggest_choices(source: TaskSource, columns: TaskColumns) -> tuple[str, ...]
     return tuple(sorted(distinct, key=natural_order)) if len(distinct) <= MAX_CHOICES else ()
 
 
+def extra_columns(table: Table, columns: TaskColumns, codebook: Codebook | None) -> dict[str, str]:
+    """The columns that are kept unseen, and the name under which each is."""
+    results = result_columns(table, codebook)
+    return {c: name for c, name in kept_columns(table, columns).items() if c not in results}
+
+
 def own_choices(cells: Sequence[str]) -> tuple[str, ...]:
     """A task's choices, from its cells in the choices columns."""
     return split_choices(cells[0]) if len(cells) == 1 else checked_choices(cells)
 
 
-def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[str]) -> None:
+def _check_table(
+    table: Table, columns: TaskColumns, shared_choices: Sequence[str], codebook: Codebook | None
+) -> None:
     for column in columns.used():
         table.index(column)
     check_has_header(table, columns.text)
@@ -93,7 +120,13 @@ def _check_table(table: Table, columns: TaskColumns, shared_choices: Sequence[st
     if not columns.text and not columns.media:
         way_out = advice(command="Name it with --show.", page="Tick the columns to show.")
         raise UserError(f"{table.name} needs a column of text or of media files to show. {way_out}")
-    if not columns.choices and not shared_choices:
+    if codebook:
+        check_coded_columns(table, columns, codebook)
+        gold = filter(None, (columns.gold, *columns.question_gold))
+        check_gold_columns(
+            columns, codebook, {c for c in gold if {*table.values(c)} - {"", *MISSING}}
+        )
+    elif not columns.choices and not shared_choices:
         problem = (
             f"{table.place(table.rows[0])} and all after it: There are no choices. "
             "Give the campaign's choices, or add a column called “choices”."
@@ -107,18 +140,19 @@ class _RowParser:
         source: TaskSource,
         columns: TaskColumns,
         shared: Sequence[str],
-        stored_media: Mapping[str, str],
-        former: Mapping[str, str],
+        stored: Stored,
     ) -> None:
         self.table = source.table
-        self.exported = is_labels_export(self.table)
-        self.stored_media = stored_media
+        self.exported = is_labels_export(self.table) or bool(
+            result_columns(self.table, stored.codebook)
+        )
+        self.stored = stored
         self.columns = columns
         self.shared = shared
         self.media = MediaLookup(source.media.values())
-        self.extra = kept_columns(self.table, columns)
+        self.extra = extra_columns(self.table, columns, stored.codebook)
         self.domains = usual_spellings(self.table.values(columns.domain) if columns.domain else ())
-        self.gold = GoldReader(self.table, columns, shared, former)
+        self.gold = GoldReader(self.table, columns, shared, stored.former_choices)
         self.first_with_id: dict[str, Row] = {}
 
     def parse(self, row: Row) -> TaskRow:
@@ -126,12 +160,15 @@ class _RowParser:
         cells = dict(zip(self.table.columns, row.cells, strict=True))
         task_id = self._id(_name(cells, columns.id, "id"), row)
         text = joined_text(cells, columns.text)
-        keeps_media = self._keeps_media(cells, task_id)
-        media = None if keeps_media else self._media(cells)
-        if not (text or media or keeps_media):
+        codebook, has = self.stored.codebook, self.stored.media.get(task_id or "", {})
+        fields = self._fields(cells, has)
+        name = cells[columns.media].strip() if columns.media and not fields else ""
+        keeps_media = bool(name) and name in has and not self.media.matches(name)
+        media = self.media.find(name) if name and not keeps_media else None
+        if not (text or name or any(field.files for field in fields)):
             raise UserError("There is no text or media file to show.")
         choices = own_choices([cells[column] for column in columns.choices])
-        if not choices and not self.shared:
+        if not (choices or self.shared or codebook):
             raise UserError("There are no choices.")
         explanation = cells[columns.explanation] if columns.explanation else ""
         check_length("explanation", explanation, MAX_TEXT_LENGTH)
@@ -148,6 +185,8 @@ class _RowParser:
             extra={name: cells[column] for column, name in self.extra.items()},
             keeps_media=keeps_media,
             exported=self.exported,
+            fields=fields,
+            known=read_gold(cells, columns.question_gold, codebook) if codebook else {},
         )
 
     def _id(self, task_id: str | None, row: Row) -> str | None:
@@ -156,32 +195,19 @@ class _RowParser:
             raise UserError(f"The id {quoted(task_id)} is repeated from {place}.")
         return task_id
 
-    def _keeps_media(self, cells: dict[str, str], task_id: str | None) -> bool:
-        name = cells[self.columns.media].strip() if self.columns.media else ""
-        return self.stored_media.get(task_id or "") == name and not self.media.matches(name)
-
-    def _media(self, cells: dict[str, str]) -> BundledFile | None:
-        if not self.columns.media or not (name := cells[self.columns.media].strip()):
-            return None
-        file = self.media.find(name)
-        check_size(quoted(file.name), file.size, MAX_MEDIA_BYTES)
-        if not file.size:
-            raise UserError(f"The file {quoted(file.name)} is empty.")
-        return file
+    def _fields(self, cells: dict[str, str], has: Mapping[str, str]) -> tuple[Field, ...]:
+        fields = tuple(
+            Field(name, cells[name])
+            if name in self.columns.text
+            else Field(name, cells[name], self.media.field_files(cells[name], has))
+            for name in self.columns.formats
+        )
+        if (files := sum(len(field.files or ()) for field in fields)) > MOST_FILES:
+            raise UserError(f"A task can show at most {MOST_FILES} files, not {files:,}.")
+        return fields
 
 
 def _name(cells: dict[str, str], column: str | None, what: str) -> str | None:
     name = cells[column].strip() if column else ""
     check_length(what, name, MAX_NAME_LENGTH)
     return name or None
-
-
-def joined_text(cells: dict[str, str], columns: tuple[str, ...]) -> str:
-    parts = [
-        f"{column}:\n{cells[column]}" if len(columns) > 1 else cells[column]
-        for column in columns
-        if cells[column].strip()
-    ]
-    text = "\n\n".join(parts)
-    check_length("text", text, MAX_TEXT_LENGTH)
-    return text

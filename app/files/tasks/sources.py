@@ -19,6 +19,7 @@ from crowdsift.app.files.media_types import MEDIA_TYPES, UNSHOWABLE_SUFFIXES, su
 from crowdsift.app.files.problems import check_size, listed, quoted
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import TABLE_SUFFIXES, Table, read_table, read_table_file
+from crowdsift.app.files.tasks.fields import file_names_in
 from crowdsift.app.limits import MAX_TABLE_BYTES
 
 
@@ -108,8 +109,10 @@ def natural_order(name: str) -> list[str]:
 
 def _media_beside(table: Table, folder: Path) -> dict[str, BundledFile]:
     """The files that a lone table names, in or below its own folder."""
-    cells = (cell for row in table.rows for cell in row.cells if suffix_of(cell) in MEDIA_TYPES)
-    names = {clean_name(cell.strip()) for cell in cells}
+    cells = (cell for row in table.rows for cell in row.cells)
+    naming = (cell for cell in cells if suffix_of(cell.rstrip("\"'] ")) in MEDIA_TYPES)
+    written = (name for cell in naming for name in (cell.strip(), *file_names_in(cell)))
+    names = {clean_name(name) for name in written if suffix_of(name) in MEDIA_TYPES}
     return {
         name: file_on_disk(folder / name, name)
         for name in sorted(names)

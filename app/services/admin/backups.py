@@ -16,6 +16,7 @@ from sqlmodel import select
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import DATABASE_NAME, KEY_NAME, MEDIA_NAME, Instance
 from crowdsift.app.models import Campaign
+from crowdsift.app.storage.fields import FIRST_MEDIA, MEDIA_IN_USE
 from crowdsift.app.storage.media import is_stream
 
 
@@ -54,7 +55,9 @@ def back_up(instance: Instance, target: Path) -> int:
 
 def media_named_in(database: Path) -> list[str]:
     with closing(sqlite3.connect(database)) as connection:
-        query = "SELECT DISTINCT media FROM task WHERE media IS NOT NULL"
+        # A backup from an earlier version has no fields, and is counted before its upgrade.
+        has_fields = "SELECT 1 FROM pragma_table_info('task') WHERE name = 'fields'"
+        query = MEDIA_IN_USE if connection.execute(has_fields).fetchone() else FIRST_MEDIA
         return [name for (name,) in connection.execute(query)]
 
 

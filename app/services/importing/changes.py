@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
@@ -21,6 +21,8 @@ from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS
 from crowdsift.app.models import Answer, Campaign, Detection, Gold, Task
 from crowdsift.app.services.common.domains import domain_names
 from crowdsift.app.services.common.sizes import check_growth
+from crowdsift.app.services.importing.content import all_media, content_of
+from crowdsift.app.services.importing.known_values import StoredKnown
 from crowdsift.app.services.tasks.choices import choices_by_task, former_texts
 from crowdsift.app.storage.media import stored_name
 from crowdsift.app.storage.plain_sql import plain_sql
@@ -46,11 +48,12 @@ class Update:
     row: TaskRow
     task_id: int
     name: str
-    parts: tuple[str, ...]  # Of text, media, choices, gold, explanation, domain and extra.
+    parts: tuple[str, ...]  # Of text, media, fields, choices, gold, explanation, domain and extra.
     extra: dict[str, str]  # The task's other columns, with the row's on top.
     old_text: str
     old_media: str | None
     answers: int
+    overruled: bool  # Some of its gold is left out, since a reviewer decided otherwise.
 
     @property
     def replaces_content(self) -> bool:
@@ -72,6 +75,8 @@ class Changes:
     new: list[NewTask] = field(default_factory=list)
     updates: list[Update] = field(default_factory=list)
     unchanged: int = 0
+    overruled: list[str] = field(default_factory=list)  # The ids of such updates' tasks.
+    formats: dict[str, str] = field(default_factory=dict)  # Those that the campaign lacks so far.
     columns: TaskColumns | None = None
     hidden: list[str] = field(default_factory=list)  # The columns that annotators do not see.
     notes: list[str] = field(default_factory=list)
@@ -97,7 +102,17 @@ class Changes:
                 f" What annotators see changed in {counted(len(answered), 'answered task')}, with "
                 f"{answers} kept: {listed([update.name for update in answered])}."
             )
-        return said
+        return f"{said} {self.overruled_note}".rstrip()
+
+    @property
+    def overruled_note(self) -> str:
+        if not self.overruled:
+            return ""
+        return (
+            f"In {counted(len(self.overruled), 'task')}, the file’s gold differs from what was "
+            f"decided in review, which stands: {listed(self.overruled)}. "
+            "To change it, open the task’s page."
+        )
 
 
 def compare(
@@ -106,10 +121,12 @@ def compare(
     rows: Sequence[TaskRow],
     shared_choices: Sequence[str],
     as_new: bool = False,
+    formats: Mapping[str, str] | None = None,
 ) -> Changes:
     """Works out which rows are new, changed or the same.
 
     With `as_new`, a row that would replace a task's content is added under another id.
+    `formats` are those chosen for the rows' fields.
     """
     stored, changes = _Stored(session, campaign), Changes()
     taken = {*stored.by_name, *(row.id for row in rows if row.id)}
@@ -129,6 +146,8 @@ def compare(
                 kept = (task.media, task.media_name) if row.keeps_media else (None, None)
                 changes.new.append(NewTask(row, name, fingerprint, *kept))
                 continue
+        if update.overruled:
+            changes.overruled.append(update.name)
         if not update.parts:
             changes.unchanged += 1
             continue
@@ -138,6 +157,8 @@ def compare(
                 f"Line {row.line}: The choice “{lost}” is gone, but answers or the gold use "
                 "it. To reword it, rename it under Settings or on the task’s page."
             )
+    has = (campaign.field_formats if campaign else None) or {}
+    changes.formats = {name: its for name, its in (formats or {}).items() if has.get(name) != its}
     check_campaign_size(len(stored.by_name) + len(changes.new))
     longest = max((len(row.choices or shared_choices) for row in rows), default=0)
     check_growth(session, campaign, len(changes.new), max(longest, len(shared_choices)))
@@ -179,22 +200,19 @@ def _fingerprints(rows: Sequence[TaskRow]) -> Iterator[str | None]:
 
 
 def _digest(row: TaskRow) -> str:
-    return _content_digest(row.text, _media_of(row), row.choices)
+    shown = content_of(row, stored_name)
+    return _content_digest(row.text, all_media(shown["media"], shown["fields"]), row.choices)
 
 
 def _content_digest(text: str, media: str | None, choices: Sequence[str]) -> str:
     return hashlib.sha256(json.dumps([text, media, choices]).encode()).hexdigest()[:24]
 
 
-def _media_of(row: TaskRow) -> str | None:
-    return stored_name(row.media.read(), row.media.suffix) if row.media else None
-
-
 class _Stored:
     """A campaign's tasks as they are now."""
 
     def __init__(self, session: Session, campaign: Campaign | None) -> None:
-        self._session = session
+        self._session, self._known = session, StoredKnown(session, campaign)
         self.by_name: dict[str, BareTask] = {}
         self.by_fingerprint: dict[str | None, BareTask] = {}
         if campaign is None:
@@ -210,7 +228,7 @@ class _Stored:
         self._former = former_texts(session, campaign.id)
         self._texts = {key: text for own in self._choices.values() for text, key in own.items()}
         gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
-        self._gold = dict(session.exec(gold).all())
+        self._gold = {task: choice for task, choice in session.exec(gold) if choice}
         answers = select(Answer.task_id, func.count()).where(Answer.campaign_id == campaign.id)
         self._answers = dict(session.exec(answers.group_by(col(Answer.task_id))).all())
         self._add_present_fingerprints()
@@ -222,14 +240,21 @@ class _Stored:
         """
         for task in self.by_name.values():
             if task.id in self._former and task.fingerprint:
-                digest = _content_digest(task.text, task.media, list(self._choices[task.id]))
+                digest = _content_digest(
+                    task.text, all_media(task.media, task.fields), list(self._choices[task.id])
+                )
                 self.by_fingerprint.setdefault(digest + task.fingerprint[len(digest) :], task)
 
     def update(self, task: BareTask, row: TaskRow) -> Update:
         row = self._in_present_words(task, row)
         before = (task.text, task.media_name, self._answers.get(task.id, 0))
+        overruled = self._known.contradicts(task.id, row.known)
+        if row.known:
+            row = replace(row, known=self._known.news(task.id, row.known))
         parts = self._differences(task, row)
-        return Update(row, task.id, task.name, parts, task.extra | row.extra, *before)
+        shown = {one.name for one in row.fields}
+        extra = {name: cell for name, cell in task.extra.items() if name not in shown} | row.extra
+        return Update(row, task.id, task.name, parts, extra, *before, overruled)
 
     def _in_present_words(self, task: BareTask, row: TaskRow) -> TaskRow:
         """The row with its choices as they are now called.
@@ -256,11 +281,17 @@ class _Stored:
         domain = self._domains[given] if given else ""
         # A row known by its content is as it was imported; a difference is the owner's fix.
         same_choices = row.choices == own_choices
+        shown = content_of(row, stored_name) if row.id else {}
+        # An export holds several fields as one text, which is no reason to join them.
+        is_as_detailed = len(row.fields) >= len(task.fields or ())
         differs = {
             "text": row.id and row.text != task.text,
-            "media": row.id and not row.keeps_media and _media_of(row) != task.media,
+            "media": row.id
+            and not row.keeps_media
+            and all_media(shown["media"], shown["fields"]) != all_media(task.media, task.fields),
+            "fields": row.id and is_as_detailed and shown["fields"] != task.fields,
             "choices": row.id and not same_choices,
-            "gold": row.gold and row.gold != gold and (row.id or same_choices),
+            "gold": row.known or (row.gold and row.gold != gold and (row.id or same_choices)),
             "explanation": row.explanation and row.explanation != task.explanation,
             "domain": row.domain and name_key(row.domain) != name_key(domain),
             "extra": any(task.extra.get(name, "") != cell for name, cell in row.extra.items()),

@@ -14,6 +14,8 @@ from crowdsift.app.models.base import Numbered
 from crowdsift.app.models.imports import ImportStep
 from crowdsift.app.services.common.jobs import Cancelled
 from crowdsift.app.services.importing import steps
+from crowdsift.app.storage.fields import MEDIA_IN_USE
+from crowdsift.app.storage.plain_sql import plain_sql
 
 ROWS_PER_STEP = 100
 
@@ -22,7 +24,7 @@ def clear_away(instance: Instance) -> None:
     with instance.import_lock():
         remove_unseen_rows(instance)
         with instance.db.read() as session:
-            in_use = set(session.exec(select(Task.media).distinct()))
+            in_use = {name for (name,) in plain_sql(session, MEDIA_IN_USE)}
         instance.media.keep_only(in_use)
     instance.db.empty_log()
 

@@ -3,27 +3,34 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlmodel import select
+from sqlmodel import col, select
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.plain_text import WrongEncoding
 from crowdsift.app.files.tables.workbooks import SeveralSheets
 from crowdsift.app.files.tasks.columns import TaskColumns
-from crowdsift.app.files.tasks.rows import TaskRow
+from crowdsift.app.files.tasks.rows import Stored, TaskRow
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.importing import writing
 from crowdsift.app.services.importing.changes import Changes, compare
+from crowdsift.app.services.importing.content import stored_fields
 from crowdsift.app.services.importing.media_checks import preview_media
-from crowdsift.app.services.importing.task_files import ParsedTasks, Reading, Stored, open_tasks
+from crowdsift.app.services.importing.task_files import ParsedTasks, Reading, open_tasks
 from crowdsift.app.services.tasks.choices import former_texts, shared_choices
+from crowdsift.app.services.tasks.layouts import layout_of
+from crowdsift.app.services.tasks.shown_fields import ShownField, arranged
+from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.fields import files_of
 
 
 @dataclass
 class Preview:
+    codebook: Codebook | None = None
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
     encoding: str | None = None
@@ -39,13 +46,24 @@ class Preview:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+    def fields_of(self, row: TaskRow) -> tuple[ShownField, ...]:
+        """A row's fields as annotators will see them. Its files go by their thumbnails' names."""
+        stored = stored_fields(row, lambda file: file.name)
+        return arranged(stored, self.columns.formats, self.codebook)
+
 
 def preview(
-    instance: Instance, reading: Reading, campaign_id: int | None, progress: Progress
+    instance: Instance,
+    reading: Reading,
+    campaign_id: int | None,
+    progress: Progress,
+    codebook: Codebook | None = None,
 ) -> Preview:
+    """How the file would be read. `codebook` is that of a new campaign."""
     seen = Preview(encoding=reading.encoding, asks_encoding=bool(reading.encoding))
     try:
-        stored = _stored(instance, campaign_id)
+        stored = _stored(instance, campaign_id) if campaign_id else Stored(codebook=codebook)
+        seen.codebook = stored.codebook
         with open_tasks(instance, reading, stored, progress) as parsed:
             table = parsed.header
             seen.sheets, seen.sheet, seen.column_names = table.sheets, table.sheet, table.columns
@@ -59,7 +77,9 @@ def preview(
                 seen.notes = parsed.notes
                 with instance.db.read() as session:
                     campaign = campaigns.load(session, campaign_id) if campaign_id else None
-                    seen.changes = compare(session, campaign, seen.rows, seen.choices)
+                    seen.changes = compare(
+                        session, campaign, seen.rows, seen.choices, formats=seen.columns.formats
+                    )
     except SeveralSheets as error:
         seen.sheets = error.sheets
     except BadRows as error:
@@ -71,11 +91,23 @@ def preview(
 
 
 def create_campaign(
-    instance: Instance, name: str, reading: Reading, progress: Progress, **settings: Any
+    instance: Instance,
+    name: str,
+    reading: Reading,
+    progress: Progress,
+    codebook: Codebook | None = None,
+    **settings: Any,
 ) -> tuple[Campaign, Changes]:
-    with open_tasks(instance, reading, Stored(), progress) as parsed:
+    with open_tasks(instance, reading, Stored(codebook=codebook), progress) as parsed:
         made, changes = writing.create_campaign(
-            instance, name, parsed.checked_rows(), parsed.choices, progress, **settings
+            instance,
+            name,
+            parsed.checked_rows(),
+            parsed.choices,
+            progress,
+            codebook=codebook,
+            formats=parsed.columns.formats,
+            **settings,
         )
     return made, _explained(changes, parsed)
 
@@ -88,24 +120,44 @@ def add_tasks(
     as_new: bool = False,
     most_replaced: int | None = None,
 ) -> Changes:
-    with open_tasks(instance, reading, _stored(instance, campaign_id), progress) as parsed:
+    stored = _stored(instance, campaign_id)
+    with open_tasks(instance, reading, stored, progress) as parsed:
         rows, file = parsed.checked_rows(), parsed.header.name
         changes = writing.add_tasks(
-            instance, campaign_id, rows, parsed.choices, file, progress, as_new, most_replaced
+            instance,
+            campaign_id,
+            rows,
+            parsed.choices,
+            file,
+            progress,
+            as_new,
+            most_replaced,
+            stored.codebook,
+            parsed.columns.formats,
         )
     return _explained(changes, parsed)
+
+
+def codebook_of(instance: Instance, campaign_id: int) -> Codebook | None:
+    with instance.db.read() as session:
+        return load_codebook(session, campaigns.load(session, campaign_id))
 
 
 def _explained(changes: Changes, parsed: ParsedTasks) -> Changes:
     return replace(changes, columns=parsed.columns, hidden=parsed.hidden, notes=parsed.notes)
 
 
-def _stored(instance: Instance, campaign_id: int | None) -> Stored:
-    if not campaign_id:
-        return Stored()
+def _stored(instance: Instance, campaign_id: int) -> Stored:
     choices = tuple(shared_choices(instance, campaign_id).values())
     with instance.db.read() as session:
         campaign = campaigns.load(session, campaign_id)
-        named = select(Task.name, Task.media_name).where(Task.within(campaign))
-        media = {task: file for task, file in session.exec(named) if file}
-        return Stored(choices, media, former_texts(session, campaign_id).get(None))
+        with_media = select(Task.name, Task.media_name, Task.media, Task.fields)
+        with_media = with_media.where(Task.within(campaign), col(Task.media).is_not(None))
+        media = {
+            task: dict(files_of(fields)) or {written or "": stored or ""}
+            for task, written, stored, fields in session.exec(with_media)
+        }
+        former = former_texts(session, campaign_id).get(None, {})
+        return Stored(
+            choices, former, media, load_codebook(session, campaign), layout_of(session, campaign)
+        )

@@ -6,10 +6,10 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job
 from crowdsift.app.services.common import jobs
 from crowdsift.app.services.common.jobs import JobResult, Progress
-from crowdsift.app.services.importing import imports, uploads
+from crowdsift.app.services.importing import from_file, imports, uploaded_codebooks, uploads
 from crowdsift.app.services.importing.answers import answer_files, held_answers
 from crowdsift.app.services.importing.answers.answer_preview import AnswerReading
-from crowdsift.app.services.importing.imports import Destination
+from crowdsift.app.services.importing.imports import Destination, NewCampaign
 from crowdsift.app.services.importing.task_files import Reading
 
 
@@ -23,7 +23,8 @@ def start_tasks(
             instance, into, reading, progress, as_new, most_replaced
         )
         uploads.discard(reading.path)
-        return JobResult(campaign_id, str(changes))
+        to_build = isinstance(into, NewCampaign) and into.codebook and not into.codebook.active
+        return JobResult(campaign_id, str(changes), {"needs_questions": True} if to_build else None)
 
     return jobs.start(instance, "import", "Importing tasks", work)
 
@@ -45,12 +46,25 @@ def start_answers(
 
 
 def move_to_answers(
-    instance: Instance, upload_id: str, sheet: str | None, encoding: str | None
+    instance: Instance,
+    upload_id: str,
+    campaign_id: int | None,
+    sheet: str | None,
+    encoding: str | None,
 ) -> str | None:
     """Turns an upload of tasks into one of answers, if it holds those, and returns its new id."""
     folder = uploads.folder_of(instance, upload_id)
-    if not (files := answer_files.answers_among_tasks(instance, folder, sheet, encoding)):
+    codebook = (
+        from_file.codebook_of(instance, campaign_id)
+        if campaign_id
+        else uploaded_codebooks.codebook_in(folder)[0]
+    )
+    if codebook and not codebook.active:
+        return None  # With no questions yet, there are no answers.
+    if not (files := answer_files.answers_among_tasks(instance, folder, sheet, encoding, codebook)):
         return None
+    if file := uploaded_codebooks.file_in(folder):
+        files = [*files, (file.name, file.read_bytes())]
     uploads.discard(folder)
     return held_answers.hold(instance, files)
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from crowdsift.app.files.answers import FileAnswers
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.instance import Instance
 from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.importing import from_file
 from crowdsift.app.services.importing.answers import answer_writing
 from crowdsift.app.services.importing.answers.answer_changes import AnswerChanges
+from crowdsift.app.services.importing.answers.answer_files import ReadAnswers
 from crowdsift.app.services.importing.changes import Changes
 from crowdsift.app.services.importing.task_files import Reading
 
@@ -19,6 +20,7 @@ from crowdsift.app.services.importing.task_files import Reading
 class NewCampaign:
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    codebook: Codebook | None = None
 
 
 Destination = int | NewCampaign  # An existing campaign goes by its id.
@@ -36,7 +38,7 @@ def import_tasks(
     if not isinstance(into, NewCampaign):
         return into, from_file.add_tasks(instance, into, reading, progress, as_new, most_replaced)
     made, changes = from_file.create_campaign(
-        instance, into.name, reading, progress, **into.settings
+        instance, into.name, reading, progress, into.codebook, **into.settings
     )
     return made.id, changes
 
@@ -44,7 +46,7 @@ def import_tasks(
 def import_answers(
     instance: Instance,
     into: Destination,
-    read: FileAnswers,
+    read: ReadAnswers,
     progress: Progress,
     choices: str = "",
     text: Sequence[str] = (),

@@ -22,6 +22,7 @@ from crowdsift.app.models import (
     Phase,
     Worker,
 )
+from crowdsift.app.services.importing.known_values import add_known
 
 # Someone may have answered, or been erased, since the import was prepared.
 _ANSWER = (
@@ -54,8 +55,11 @@ def add_members(session: Session, campaign: Campaign, rows: list[Any]) -> None:
 def add_gold(session: Session, campaign: Campaign, rows: list[Any]) -> None:
     """Stores known answers.
 
-    Rows are (task id, choice, whether it replaces gold that the task has).
+    Rows are (task id, choice or responses, whether it replaces gold that the task has).
     """
+    if campaign.has_codebook:
+        add_known(session, campaign, rows)
+        return
     offered = _choice_ids(session, campaign, {task for task, *_ in rows})
     values = [
         (task, offered[task][choice], campaign.id, GoldRole.CHECK.name, replaces)
@@ -73,8 +77,12 @@ def add_answers(session: Session, campaign: Campaign, rows: list[Any]) -> None:
         for task, worker, choice, at, seconds in rows
     ]
     session.connection().exec_driver_sql(_ANSWER, values)
+    take_back_leases(session, offered)
 
-    on_these = col(Lease.task_id).in_(offered)
+
+def take_back_leases(session: Session, task_ids: Collection[int]) -> None:
+    """Updates the leases on tasks that have got imported answers."""
+    on_these = col(Lease.task_id).in_(task_ids)
     # Nobody can answer a task twice, so one that is on its annotator's screen is taken back.
     answered = exists().where(
         col(Answer.task_id) == Lease.task_id, col(Answer.worker_id) == Lease.worker_id
@@ -89,7 +97,7 @@ def _choice_ids(
     session: Session, campaign: Campaign, tasks: Collection[int]
 ) -> dict[int, list[int]]:
     listed: dict[int | None, list[int]] = {}
-    query = select(Choice.task_id, Choice.id).where(Choice.campaign_id == campaign.id)
+    query = select(Choice.task_id, Choice.id).where(Choice.plain(campaign.id))
     for which in (col(Choice.task_id).is_(None), col(Choice.task_id).in_(tasks)):
         rows = session.connection().execute(query.where(which).order_by(col(Choice.position)))
         for task, choice in rows:

@@ -14,7 +14,7 @@ CHECKED_IN_PREVIEW, THUMBNAILS = 20, 4
 
 def check_media(rows: Sequence[TaskRow], progress: Progress = lambda share: None) -> None:
     """Raises BadRows, naming every file that annotators could not see or hear."""
-    files, problems = dict.fromkeys(row.media for row in rows if row.media), []
+    files, problems = dict.fromkeys(file for row in rows for file in row.supplied), []
     for done, file in enumerate(files):
         progress(done / len(files))
         try:
@@ -27,5 +27,9 @@ def check_media(rows: Sequence[TaskRow], progress: Progress = lambda share: None
 
 def preview_media(rows: Sequence[TaskRow]) -> dict[str, str | None]:
     """Checks the first files, and returns the first rows' thumbnails by file name."""
-    check_media([row for row in rows if row.media][:CHECKED_IN_PREVIEW])
-    return {row.media.name: thumbnail(row.media) for row in rows[:THUMBNAILS] if row.media}
+    check_media([row for row in rows if row.supplied][:CHECKED_IN_PREVIEW])
+    return {
+        file.name: thumbnail(file)
+        for row in rows[:THUMBNAILS]
+        for file in row.supplied[:THUMBNAILS]
+    }

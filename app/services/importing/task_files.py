@@ -1,18 +1,31 @@
 """Parses a file, zip or folder of tasks, as far as it can be understood."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from crowdsift.app.advice import advice
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.choices import split_choices
+from crowdsift.app.files.media_types import MEDIA_TYPES
 from crowdsift.app.files.tables.table import Table
-from crowdsift.app.files.tasks.columns import TaskColumns, guess_columns, kept_columns, showing
-from crowdsift.app.files.tasks.notes import reading_notes
-from crowdsift.app.files.tasks.rows import TaskRow, parse_tasks, suggest_choices
+from crowdsift.app.files.tasks.coded_columns import guess_coded_columns, with_usual_sides
+from crowdsift.app.files.tasks.columns import TaskColumns, guess_columns
+from crowdsift.app.files.tasks.fields import FieldFile
+from crowdsift.app.files.tasks.formats import MEDIA, TEXT
+from crowdsift.app.files.tasks.media_lookup import MediaLookup
+from crowdsift.app.files.tasks.notes import coded_notes, reading_notes
+from crowdsift.app.files.tasks.rows import (
+    Stored,
+    TaskRow,
+    extra_columns,
+    parse_tasks,
+    suggest_choices,
+)
+from crowdsift.app.files.tasks.shown import read_show, showing
 from crowdsift.app.files.tasks.sources import TaskSource, open_files, source_of, tables_among
 from crowdsift.app.instance import Instance
 from crowdsift.app.services.common.jobs import Progress
@@ -28,16 +41,8 @@ class Reading:
     columns: TaskColumns | None = None
     choices: str | None = None
     encoding: str | None = None
-    show: str | None = None  # The columns of text, separated by commas, in place of the guess.
-
-
-@dataclass(frozen=True)
-class Stored:
-    """What the campaign has already, as `parse_tasks` takes it."""
-
-    choices: tuple[str, ...] = ()
-    media: dict[str, str] | None = None
-    former_choices: dict[str, str] | None = None
+    show: str | None = None  # The columns to show in place of the guess, as `read_show` takes them.
+    formats: Mapping[str, str] = field(default_factory=dict)  # For the text of `columns`.
 
 
 @dataclass
@@ -73,6 +78,9 @@ def open_tasks(
             by_name = {file.name: file for file in files}
             for at, name in media.items():
                 parsed.rows[at] = replace(parsed.rows[at], media=by_name[name])
+            if parsed.columns.formats and parsed.columns.media:
+                lookup = MediaLookup(file for file in files if file.suffix in MEDIA_TYPES)
+                _supply(parsed, lambda file: None if file.stored else lookup.find(file.written))
             yield parsed
         else:
             yield _parse(files, reading, stored)
@@ -88,27 +96,73 @@ def _parse_alone(reading: Reading, stored: Stored) -> tuple[ParsedTasks, dict[in
     media = {at: row.media.name for at, row in enumerate(parsed.rows) if row.media}
     for at in media:
         parsed.rows[at] = replace(parsed.rows[at], media=None)
+    if parsed.columns.formats and parsed.columns.media:
+        _supply(parsed, lambda file: None)
     return parsed, media
 
 
+def _supply(parsed: ParsedTasks, find: Callable[[FieldFile], BundledFile | None]) -> None:
+    """Sets the supplied file for each one that the rows' fields name."""
+    for at, row in enumerate(parsed.rows):
+        fields = (
+            replace(one, files=one.files and tuple(replace(f, supplied=find(f)) for f in one.files))
+            for one in row.fields
+        )
+        parsed.rows[at] = replace(row, fields=tuple(fields))
+
+
 def _parse(files: list[BundledFile], reading: Reading, stored: Stored) -> ParsedTasks:
-    source = source_of(reading.path, files, reading.sheet, reading.encoding)
+    source, codebook = (
+        source_of(reading.path, files, reading.sheet, reading.encoding),
+        stored.codebook,
+    )
+    if codebook:
+        source = with_usual_sides(source, codebook)
     parsed = ParsedTasks(replace(source.table, rows=[]))
     try:
-        parsed.columns = columns = _columns(source, reading)
-        parsed.choices = choices = stored.choices or _choices(source, columns, reading)
-        parsed.lacks_choices = not (choices or columns.choices)
-        parsed.rows = parse_tasks(source, columns, choices, stored.media, stored.former_choices)
-        parsed.hidden = list(kept_columns(source.table, columns))
+        parsed.columns = columns = _columns(source, reading, stored)
+        if not codebook:
+            parsed.choices = stored.choices or _choices(source, columns, reading)
+            parsed.lacks_choices = not (parsed.choices or columns.choices)
+        elif reading.choices or columns.choices:
+            way_out = advice(command="Leave out --choices.", page="Open this page again.")
+            raise UserError(f"With a codebook, the choices are those of its questions. {way_out}")
+        parsed.rows = parse_tasks(source, columns, parsed.choices, stored)
+        parsed.hidden = list(extra_columns(source.table, columns, codebook))
         parsed.notes = reading_notes(source.table, columns, parsed.rows)
+        if codebook:
+            parsed.notes += coded_notes(parsed.hidden, parsed.rows, codebook)
     except UserError as error:
         parsed.error = error
     return parsed
 
 
-def _columns(source: TaskSource, reading: Reading) -> TaskColumns:
-    columns = reading.columns or guess_columns(source)
-    return showing(source.table, columns, reading.show) if reading.show else columns
+def _columns(source: TaskSource, reading: Reading, stored: Stored) -> TaskColumns:
+    """The columns. Shown are those named, else those that the campaign shows, else a guess."""
+    table, codebook, layout = source.table, stored.codebook, stored.layout
+    columns = reading.columns or (
+        guess_coded_columns(source, codebook) if codebook else guess_columns(source)
+    )
+    usual = [name for name in layout.shown if name in table.columns]
+    if reading.show:
+        wanted = read_show(table, reading.show)
+    elif usual and not reading.columns:
+        wanted = dict.fromkeys(usual)
+    else:
+        # A page lists the columns in the file's order, which is not meant as a new one.
+        order = [name for name in usual if name in (*columns.text, columns.media)]
+        same = set(order) >= set(columns.text)
+        wanted = {name: reading.formats.get(name) for name in (order if same else columns.text)}
+        if not codebook:
+            wanted = {name: its or layout.formats.get(name, TEXT) for name, its in wanted.items()}
+            if not usual and set(wanted.values()) <= {TEXT}:
+                return columns
+            wanted = (
+                {columns.media: MEDIA} | wanted
+                if columns.media and columns.media not in wanted
+                else wanted
+            )
+    return showing(table, columns, wanted, layout, has_codebook=bool(codebook))
 
 
 def _choices(source: TaskSource, columns: TaskColumns, reading: Reading) -> tuple[str, ...]:

@@ -10,15 +10,18 @@ from sqlmodel import Session, col, select
 from crowdsift.app.models import Answer, Campaign, Choice, Detection, Gold, Revision, Task
 from crowdsift.app.services.common.domains import domain_named
 from crowdsift.app.services.importing.changes import Update, choices_in_use
+from crowdsift.app.services.importing.content import Store, content_of
 from crowdsift.app.services.tasks.choices import choices_of, own_choices
 
 
-def as_row(change: Update, media: str | None, gold: int | None) -> dict[str, Any]:
+def as_row(change: Update, store: Store, gold: int | None) -> dict[str, Any]:
     """What `apply_updates` needs of a change, fit for JSON. `gold` is a choice's place."""
     row = change.row
+    shown = {} if {"text", "media", "fields"}.isdisjoint(change.parts) else content_of(row, store)
     parts: dict[str, dict[str, Any]] = {
-        "text": {"text": row.text},
-        "media": {"media": media, "media_name": row.media.name if row.media else None},
+        "text": {"text": row.text, "fields": shown.get("fields")},
+        "media": shown,
+        "fields": shown | {"extra": change.extra},
         "explanation": {"explanation": row.explanation},
         "domain": {"domain": row.domain},
         "extra": {"extra": change.extra},

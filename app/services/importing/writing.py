@@ -1,12 +1,14 @@
 """Writes new tasks in chunks that nobody sees, then commits them with the rest of their import."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.core.names import name_key
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tasks.rows import TaskRow
@@ -20,12 +22,17 @@ from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.common.setting_rules import check_settings
 from crowdsift.app.services.importing import cleanup, steps, updates
 from crowdsift.app.services.importing.changes import Changes, NewTask, compare
+from crowdsift.app.services.importing.content import content_of, guessed_formats
+from crowdsift.app.services.importing.known_values import renumbered
 from crowdsift.app.services.importing.media_checks import check_media
 from crowdsift.app.services.tasks.choices import own_choices
+from crowdsift.app.storage.codebooks import write_codebook
+from crowdsift.app.storage.responses import encoded
 
 CHUNK = 250
 CHOICE_UPDATES_PER_STEP = 10
 CHECK_AGAIN = "Nothing was imported: check the tasks again."
+QUESTIONS_CHANGED = "The campaign’s questions changed meanwhile. Nothing was imported: try again."
 
 # Makes further steps, once the new tasks have their ids.
 MoreSteps = Callable[[Campaign], list[steps.Step]]
@@ -38,8 +45,11 @@ def create_campaign(
     shared_choices: Sequence[str],
     progress: Progress = lambda share: None,
     more_steps: MoreSteps = lambda campaign: [],
+    codebook: Codebook | None = None,
+    formats: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> tuple[Campaign, Changes]:
+    """Makes a campaign, with its codebook if it has one. It stays hidden until all is written."""
     settings.setdefault("stop_confidence", USUAL_CONFIDENCE)
     check_settings(Campaign(**settings).model_dump())
 
@@ -57,8 +67,15 @@ def create_campaign(
                 name=name, domain_id=domain.id, created_at=instance.clock(), **settings
             )
             session.add(campaign)
+            session.flush()
+            saved = codebook and write_codebook(session, campaign, codebook)
+        if codebook and saved:
+            rows = [
+                replace(row, known=renumbered(row.known, codebook, saved)) if row.known else row
+                for row in rows
+            ]
         with instance.db.read() as session:
-            changes = compare(session, None, rows, shared_choices)
+            changes = compare(session, None, rows, shared_choices, formats=formats)
         apply_changes(instance, campaign, changes, shared_choices, progress, more_steps, reveal)
         return campaigns.get(instance, campaign.id), changes
 
@@ -72,12 +89,20 @@ def add_tasks(
     progress: Progress = lambda share: None,
     as_new: bool = False,
     most_replaced: int | None = None,
+    codebook: Codebook | None = None,
+    formats: Mapping[str, str] | None = None,
 ) -> Changes:
-    """Adds and updates tasks. `most_replaced` is how many the owner was shown as replaced."""
+    """Adds and updates tasks.
+
+    `most_replaced` is how many the owner was shown as replaced, and `codebook` the one by which
+    the rows were read.
+    """
     with cleanup.importing(instance):
         with instance.db.read() as session:
             campaign = campaigns.load(session, campaign_id)
-            changes = compare(session, campaign, rows, shared_choices, as_new)
+            if campaign.codebook_version != (codebook.version if codebook else 0):
+                raise UserError(QUESTIONS_CHANGED)
+            changes = compare(session, campaign, rows, shared_choices, as_new, formats)
             stored = [choice.text for choice in own_choices(session, campaign_id, None)]
         # The rows were read before the lock, and their gold is stored by its place among these.
         if stored and stored[: len(shared_choices)] != list(shared_choices):
@@ -86,7 +111,7 @@ def add_tasks(
             raise UserError(f"This would replace more tasks than the preview showed. {CHECK_AGAIN}")
         if changes.obstacles:
             raise BadRows(file_name, changes.obstacles)
-        if changes.new or changes.updates:
+        if changes.new or changes.updates or changes.formats:
             apply_changes(instance, campaign, changes, shared_choices, progress)
         return changes
 
@@ -107,14 +132,18 @@ def apply_changes(
 
     def show(session: Session) -> Campaign:
         stored = reveal(session) if reveal else campaigns.load(session, campaign.id)
+        if stored.codebook_version != campaign.codebook_version:
+            raise UserError(QUESTIONS_CHANGED)
         stored.size += len(changes.new)
+        stored.field_formats = (guessed | (stored.field_formats or {}) | changes.formats) or None
         if not own_choices(session, campaign.id, None):
             _add_shared_choices(session, stored, shared_choices)
         return stored
 
     rows = [new.row for new in changes.new]
+    guessed = {} if changes.formats else guessed_formats(rows)
     rows += [change.row for change in changes.updates if "media" in change.parts]
-    checked = 0.3 if any(row.media for row in rows) else 0.0
+    checked = 0.3 if any(row.supplied for row in rows) else 0.0
     check_media(rows, lambda share: progress(checked * share))
     added = _write_hidden(
         instance, campaign, changes.new, lambda share: progress(checked + (0.7 - checked) * share)
@@ -128,18 +157,19 @@ def _write_hidden(
     instance: Instance, campaign: Campaign, new: Sequence[NewTask], progress: Progress
 ) -> list[int]:
     """Inserts the new tasks where no page shows them yet, and returns their ids."""
-    media, ids = [], list[int]()
+    content, ids = [], list[int]()
     for task in new:
-        media.append(task.kept_media or _store_media(instance, task.row))
-        if task.row.media:
-            progress(0.9 * len(media) / len(new))
+        kept = {"media": task.kept_media, "media_name": task.kept_media_name}
+        content.append(content_of(task.row, instance.media.add) | (kept if task.kept_media else {}))
+        if task.row.supplied:
+            progress(0.9 * len(content) / len(new))
 
     def insert_some(session: Session) -> bool:
         some = slice(len(ids), len(ids) + CHUNK)
-        ids.extend(_insert(session, campaign, campaign.size + len(ids), new[some], media[some]))
+        ids.extend(_insert(session, campaign, campaign.size + len(ids), new[some], content[some]))
         return len(ids) < len(new)
 
-    done = 0.9 if any(media) else 0.0
+    done = 0.9 if any(task.row.supplied for task in new) else 0.0
     instance.db.write_in_chunks(
         insert_some, lambda: progress(done + (1 - done) * len(ids) / len(new))
     )
@@ -155,15 +185,19 @@ def _task_steps(
     changed = [
         values
         for change in changes.updates
-        for media in [_store_media(instance, change.row) if "media" in change.parts else None]
-        if (values := updates.as_row(change, media, gold_of(change.row)))
+        if (values := updates.as_row(change, instance.media.add, gold_of(change.row)))
     ]
-    golden = [(task, new.row) for task, new in zip(added, changes.new, strict=True) if new.row.gold]
+    golden = [
+        (task, new.row)
+        for task, new in zip(added, changes.new, strict=True)
+        if new.row.gold or new.row.known
+    ]
     golden += [(change.task_id, change.row) for change in changes.updates if "gold" in change.parts]
+    gold = ((task, encoded(row.known) or gold_of(row), True) for task, row in golden)
     slow = any("choices" in values for values in changed)
     return [
         *steps.of_kind(StepKind.UPDATES, changed, CHOICE_UPDATES_PER_STEP if slow else CHUNK),
-        *steps.of_kind(StepKind.GOLD, ((task, gold_of(row), True) for task, row in golden), CHUNK),
+        *steps.of_kind(StepKind.GOLD, gold, CHUNK),
     ]
 
 
@@ -172,7 +206,7 @@ def _insert(
     campaign: Campaign,
     first_position: int,
     chunk: Sequence[NewTask],
-    media: Sequence[str | None],
+    content: Sequence[dict[str, Any]],
 ) -> Sequence[int]:
     names = dict.fromkeys(new.row.domain for new in chunk)
     domains = {name: domain_named(session, name).id if name else None for name in names}
@@ -183,8 +217,7 @@ def _insert(
             "name": new.name,
             "fingerprint": new.fingerprint,
             "domain_id": domains[new.row.domain],
-            "media": media[offset],
-            "media_name": new.row.media.name if new.row.media else new.kept_media_name,
+            **content[offset],
             "text": new.row.text,
             "explanation": new.row.explanation,
             "extra": new.row.extra,
@@ -209,10 +242,6 @@ def _insert(
 def _insert_all(session: Session, table: type[Any], rows: list[dict[str, Any]]) -> None:
     if rows:
         session.connection().execute(insert(table), rows)
-
-
-def _store_media(instance: Instance, row: TaskRow) -> str | None:
-    return instance.media.add(row.media.read(), row.media.suffix) if row.media else None
 
 
 def _add_shared_choices(session: Session, campaign: Campaign, texts: Sequence[str]) -> None:

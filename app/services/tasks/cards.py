@@ -10,6 +10,7 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
+from crowdsift.app.services.tasks.shown_fields import ShownField, arranged
 from crowdsift.app.storage.codebooks import codebook_at
 from crowdsift.app.storage.media import media_type
 from crowdsift.app.storage.plain_sql import plain_sql
@@ -25,11 +26,17 @@ class Card:
     choices: dict[int, str]  # Empty with a codebook.
     codebook: Codebook | None = None
     swapped: bool = False  # Whether a pair's column `b` stands first.
+    fields: tuple[ShownField, ...] = ()  # If it has any, they are shown and not `text` and `media`.
 
     @property
     def media_kind(self) -> str | None:
         """“image”, “audio” or None."""
         return self.media and media_type(self.media).partition("/")[0]
+
+    def media_file(self, number: int | None) -> str | None:
+        """The stored name of the file with that number, or without one of the first."""
+        files = {file.number: file.name for field in self.fields for file in field.files}
+        return self.media if number is None else files.get(number)
 
     @property
     def fingerprint(self) -> str:
@@ -37,6 +44,8 @@ class Card:
         shown: list[object] = [self.text, self.media, list(self.choices.items())]
         if self.codebook:
             shown.append(self.codebook.version)
+        # The texts are all in `text`. Their format is left out, as it changes no word.
+        shown += [[f.heading, *(file.name for file in f.files)] for f in self.fields if f.files]
         return blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()
 
     def differs_from(self, shown: str | None) -> bool:
@@ -47,21 +56,39 @@ class Card:
 def card_for(session: Session, task_id: int, worker_id: int | None = None) -> Card:
     """A task as the owner sees it, or with a pair's sides as they fall for one worker."""
     content = (
-        "SELECT campaign_id, codebook_version, created_at, text, media"
+        "SELECT campaign_id, codebook_version, created_at, text, media, fields, field_formats"
         " FROM task JOIN campaign ON campaign.id = campaign_id WHERE task.id = ?"
     )
-    [(campaign_id, version, created_at, text, media)] = plain_sql(session, content, task_id)
+    [(campaign_id, version, created_at, text, media, *named)] = plain_sql(session, content, task_id)
     if codebook := codebook_at(session, campaign_id, version):
         # Drawn from what never changes, so that a reload or Back shows the same sides.
         coin = blake2b(f"{created_at} {task_id} {worker_id}".encode()).digest()[0] % 2
         swapped = bool(coin) and codebook.has_pairs and worker_id is not None
-        return Card(task_id, text, media, {}, codebook.as_shown(swapped), swapped)
+        return Card(
+            task_id,
+            text,
+            media,
+            {},
+            codebook.as_shown(swapped),
+            swapped,
+            _fields(named, codebook, swapped),
+        )
     listed = (
         "SELECT id, text FROM choice"
         " WHERE campaign_id = ? AND task_id IS ? AND question_id IS NULL ORDER BY position"
     )
     own = plain_sql(session, listed, campaign_id, task_id)
-    return Card(task_id, text, media, dict(own or plain_sql(session, listed, campaign_id, None)))
+    choices = dict(own or plain_sql(session, listed, campaign_id, None))
+    return Card(task_id, text, media, choices, fields=_fields(named, None, False))
+
+
+def _fields(stored: list[str], codebook: Codebook | None, swapped: bool) -> tuple[ShownField, ...]:
+    fields, formats = stored
+    return (
+        arranged(json.loads(fields), json.loads(formats or "{}"), codebook, swapped)
+        if fields
+        else ()
+    )
 
 
 def load_task(session: Session, campaign: Campaign, task_id: int) -> Task:

@@ -12,6 +12,7 @@ from crowdsift.app.models.base import new_token
 from crowdsift.app.services.admin.addresses import is_this_machine_only
 from crowdsift.app.views.common.edits import decision_state, seen_digest
 from crowdsift.app.views.common.pages import instance, public_url, renamed_choices
+from crowdsift.app.views.common.task_markup import chat_turns, task_markdown
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
     ["table", "strikethrough"]
@@ -20,7 +21,17 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def install(app: Flask) -> None:
-    for function in (markdown, counted, number, money, percent, ago, duration):
+    for function in (
+        markdown,
+        task_markdown,
+        chat_turns,
+        counted,
+        number,
+        money,
+        percent,
+        ago,
+        duration,
+    ):
         app.add_template_filter(function)
     for helper in (public_url, new_token, renamed_choices, seen_digest, decision_state):
         app.add_template_global(helper)

@@ -20,7 +20,8 @@ def watch(job_id: int) -> ResponseReturnValue:
         return render_template("common/job_progress.html", job=job)
     if job.state == JobState.DONE and job.campaign_id:
         flash(job.message)
-        return go_to("campaigns.overview", campaign_id=job.campaign_id)
+        page = "codebook.show" if "needs_questions" in (job.result or {}) else "campaigns.overview"
+        return go_to(page, campaign_id=job.campaign_id)
     return render_template("common/job.html", job=job)
 
 

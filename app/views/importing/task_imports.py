@@ -6,11 +6,13 @@ from werkzeug import Response
 
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.files.tasks.columns import TaskColumns
+from crowdsift.app.files.tasks.formats import FORMATS, TEXT_FORMATS
 from crowdsift.app.models import JobState
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.importing import from_file, from_uploads, uploads
+from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks, uploads
 from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.services.importing.task_files import Reading
+from crowdsift.app.services.tasks import layouts
 from crowdsift.app.views.common.pages import as_id, from_htmx, go_to, instance, sent_files
 from crowdsift.app.views.common.refusals import refusal_shown_on
 from crowdsift.app.views.importing import redraws
@@ -32,13 +34,28 @@ def load_campaign() -> None:
 @pages.route("/uploads", methods=["GET", "POST"])
 def upload() -> ResponseReturnValue:
     def page(problem: str | None = None) -> str:
-        return render_template("importing/upload.html", problem=problem)
+        shown = layouts.text_formats(g.campaign) if g.campaign_id else {}
+        return render_template(
+            "importing/upload.html", problem=problem, shown=shown, formats=TEXT_FORMATS
+        )
 
     if request.method == "GET":
         return page()
     with refusal_shown_on(page):
-        upload_id = uploads.save(instance(), sent_files())
+        files = sent_files()
+        if files and not g.campaign_id:
+            files += uploaded_codebooks.hidden_files(
+                sent_files("codebook"), "build" in request.form
+            )
+        upload_id = uploads.save(instance(), files)
     return _to_answers(upload_id) or go_to(".check", upload_id=upload_id, into=g.campaign_id)
+
+
+@pages.post("/uploads/formats")
+def save_formats() -> ResponseReturnValue:
+    layouts.set_formats(instance(), g.campaign_id or 0, _posted_formats())
+    flash("Saved how the columns are shown.")
+    return go_to(".upload", into=g.campaign_id)
 
 
 @pages.route("/uploads/<upload_id>", methods=["GET", "POST"])
@@ -50,18 +67,22 @@ def check(upload_id: str) -> ResponseReturnValue:
     reading, progress = _reading(upload_id), redraws.supersede(upload_id)
     name = request.form.get("name")
     if name is None:
-        name = campaigns.name_after_file(instance(), min(reading.path.iterdir()).name)
+        first = min(reading.path.iterdir(), key=lambda path: (path.name.startswith("."), path))
+        name = campaigns.name_after_file(instance(), first.name)
+    codebook, codebook_notes = uploaded_codebooks.codebook_in(reading.path)
     problem = None
     if request.form.get("do") in ("import", "add"):
         as_new, most_replaced = request.form["do"] == "add", request.form.get("replacing", type=int)
-        into = g.campaign_id or NewCampaign(name)
+        into = g.campaign_id or NewCampaign(name, codebook=codebook)
         job = from_uploads.start_tasks(instance(), into, reading, as_new, most_replaced)
         if job.state != JobState.FAILED:
             return go_to("jobs.watch", job_id=job.id)
         problem = job.message
     page = render_template(
-        "importing/import_outcome.html" if from_htmx() else "importing/import.html",
-        preview=from_file.preview(instance(), reading, g.campaign_id, progress),
+        "importing/import_redraw.html" if from_htmx() else "importing/import.html",
+        preview=from_file.preview(instance(), reading, g.campaign_id, progress, codebook),
+        codebook_notes=codebook_notes,
+        formats=FORMATS,
         encodings=ENCODINGS,
         name=name,
         problem=problem,
@@ -72,7 +93,9 @@ def check(upload_id: str) -> ResponseReturnValue:
 def _to_answers(upload_id: str) -> Response | None:
     """Hands the upload over to the import of answers, if that is what it holds."""
     sheet, encoding = request.args.get("sheet"), request.args.get("encoding")
-    if not (held := from_uploads.move_to_answers(instance(), upload_id, sheet, encoding)):
+    if not (
+        held := from_uploads.move_to_answers(instance(), upload_id, g.campaign_id, sheet, encoding)
+    ):
         return None
     flash("The upload holds people’s answers, so it is read as answers.")
     return go_to(
@@ -87,11 +110,25 @@ def _reading(upload_id: str) -> Reading:
         columns = TaskColumns(
             text=tuple(form.getlist("text")),
             choices=tuple(form.getlist("choice_columns")),
-            **{
-                key: form.get(key) or None
-                for key in ("id", "media", "gold", "explanation", "domain")
-            },
+            id=form.get("id") or None,
+            media=form.get("media") or None,
+            gold=form.get("gold") or None,
+            explanation=form.get("explanation") or None,
+            domain=form.get("domain") or None,
+            question_gold=_posted_gold(),
         )
     folder = uploads.folder_of(instance(), upload_id)
     sheet, encoding = request.args.get("sheet"), request.args.get("encoding")
-    return Reading(folder, sheet, columns, form.get("choices"), encoding)
+    return Reading(folder, sheet, columns, form.get("choices"), encoding, None, _posted_formats())
+
+
+def _posted_formats() -> dict[str, str]:
+    form = request.form
+    return dict(zip(form.getlist("format_of"), form.getlist("format"), strict=False))
+
+
+def _posted_gold() -> dict[str, int]:
+    """The columns that were chosen as gold, each with its question's id."""
+    form = request.form
+    chosen = zip(form.getlist("gold_column"), form.getlist("gold_for", type=int), strict=False)
+    return {column: question for column, question in chosen if column}

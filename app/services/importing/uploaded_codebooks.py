@@ -1,0 +1,49 @@
+"""The codebook that comes with a new campaign's tasks. It waits hidden in their upload."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.app.files.codebooks.reader import ignored_columns, read_codebook
+from crowdsift.app.files.problems import check_size, listed
+from crowdsift.app.files.tables.table import Table, read_table, read_table_file
+from crowdsift.app.limits import MAX_TABLE_BYTES
+
+Sent = tuple[str, IO[bytes]]
+_FOLDER, _TO_BUILD = ".codebook", ".codebook-to-build"
+
+
+def hidden_files(sent: Sequence[Sent], to_build: bool) -> list[Sent]:
+    """What to add to an upload, for a codebook's file or for questions that will be built.
+
+    A bad codebook is refused now, before the tasks are stored.
+    """
+    if not sent:
+        return [(_TO_BUILD, BytesIO())] if to_build else []
+    name, stream = sent[0]
+    data = stream.read(MAX_TABLE_BYTES + 1)
+    check_size(name, len(data), MAX_TABLE_BYTES)
+    read_codebook(read_table(data, name))
+    return [(f"{_FOLDER}/{PurePosixPath(name).name}", BytesIO(data))]
+
+
+def file_in(folder: Path) -> Path | None:
+    return next((path for path in (folder / _FOLDER).rglob("*") if path.is_file()), None)
+
+
+def codebook_in(folder: Path) -> tuple[Codebook | None, list[str]]:
+    """An upload's codebook, with notes on its file. One that will be built has no questions."""
+    if file := file_in(folder):
+        return read_noting(read_table_file(file))
+    return Codebook(()) if (folder / _TO_BUILD).exists() else None, []
+
+
+def read_noting(table: Table) -> tuple[Codebook, list[str]]:
+    """The codebook in a table, and what its owner should know about how that was read."""
+    codebook, ignored = read_codebook(table), ignored_columns(table)
+    unused = (
+        f"{table.name}: ignored {listed(ignored)}, as no part of a codebook." if ignored else ""
+    )
+    return codebook, [note for note in (table.encoding_note, unused) if note]
