@@ -10,7 +10,9 @@ from crowdsift.app.services.tasks.labels import Labels
 def settings_of(campaign: Campaign) -> str:
     """The settings that a plan's forecast of answers rests on, as text to compare."""
     overlap = campaign.overlap
-    settings = (overlap.fewest, overlap.most, overlap.confidence, campaign.screening)
+    settings = [overlap.fewest, overlap.most, overlap.confidence, campaign.screening]
+    if campaign.has_codebook:
+        settings += [campaign.fixed_answers, campaign.codebook_version]
     return " ".join(map(str, settings))
 
 

@@ -12,7 +12,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Flag, GoldRole, Membership
 from crowdsift.app.services.campaigns import forecasts
 from crowdsift.app.services.common.campaigns import count_answers
-from crowdsift.app.services.review.audit import calibrating_audits
+from crowdsift.app.services.review.audit import QuestionAccuracy, by_question, calibrating_audits
 from crowdsift.app.services.tasks import gold, labels
 from crowdsift.app.services.tasks.choices import own_choices
 from crowdsift.app.services.workers.pauses import Pause, pauses_in
@@ -38,6 +38,7 @@ class Overview:
     gold: Counter[GoldRole]
     by_confidence: dict[str, int]
     by_label: dict[str, int]
+    by_question: list[QuestionAccuracy]  # With a codebook, for the questions with a right answer.
 
 
 def overview(instance: Instance, campaign: Campaign) -> Overview:
@@ -54,6 +55,7 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
         Flag.campaign_id == campaign.id
     )
     gold_split = gold.split(instance, campaign)
+    questions = by_question(instance, campaign, current)
     with instance.db.read() as session:
         return Overview(
             by_status={word: int(counts[status]) for status, word in labels.STATUS_WORDS.items()},
@@ -70,7 +72,8 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
             flagged=session.exec(flagged).one(),
             gold=gold_split,
             by_confidence={f"{100 * low:.0f}–{high:.0%}": n for low, high, n in bands},
-            by_label=_count_shared_labels(session, campaign, current),
+            by_label={} if current.sheet else _count_shared_labels(session, campaign, current),
+            by_question=questions,
         )
 
 

@@ -40,7 +40,8 @@ def rename_everywhere(instance: Instance, campaign_id: int, old: str, new: str) 
         raise UserError("The new text is the same as the old.")
     with _between_imports(instance):
         with instance.db.read() as session:
-            size = campaigns.load(session, campaign_id).size
+            campaign = campaigns.load(session, campaign_id)
+            choices.refuse_with_codebook(campaign)
             left = _lists_with(session, campaign_id, old)
             if not left:
                 raise UserError(f"No task has the choice {quoted(old)}, so nothing was renamed.")
@@ -50,7 +51,7 @@ def rename_everywhere(instance: Instance, campaign_id: int, old: str, new: str) 
             if None in left:
                 with_own = select(func.count(col(Choice.task_id).distinct()))
                 with_own = with_own.where(Choice.campaign_id == campaign_id)
-                tasks += size - session.exec(with_own).one()
+                tasks += campaign.size - session.exec(with_own).one()
 
         def rename_some(session: Session) -> bool:
             some = [left.popitem()[1] for _ in range(min(CHOICES_PER_STEP, len(left)))]
@@ -87,9 +88,7 @@ def _between_imports(instance: Instance) -> Iterator[None]:
 def _lists_with(session: Session, campaign_id: int, text: str) -> dict[int | None, int]:
     """{task id: choice id} for this text. The shared choices are under None."""
     query = select(Choice.task_id, Choice.id)
-    return dict(
-        session.exec(query.where(Choice.campaign_id == campaign_id, Choice.text == text)).all()
-    )
+    return dict(session.exec(query.where(Choice.plain(campaign_id), Choice.text == text)).all())
 
 
 def _clash(session: Session, task_id: int | None, old: str, new: str) -> UserError:

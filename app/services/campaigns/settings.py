@@ -33,6 +33,7 @@ class Collection:
     method: str
     starters: int
     lease_minutes: float
+    fixed_answers: int | None = None  # For opinions, numbers and texts. None leaves it as it is.
 
 
 def describe(
@@ -64,7 +65,10 @@ def set_collection(instance: Instance, campaign_id: int, wanted: Collection) -> 
 
 def set_collection_in(session: Session, campaign: Campaign, wanted: Collection) -> None:
     """Changes the settings within the caller's transaction. Call `assign_roles` afterwards."""
-    check_settings(asdict(wanted))
+    values = asdict(wanted)
+    if wanted.fixed_answers is None:
+        del values["fixed_answers"]
+    check_settings(values)
     smaller_budget = wanted.budget and wanted.budget < (campaign.budget or float("inf"))
     if smaller_budget or wanted.most_answers < campaign.most_answers:
         # An answer on an expired lease is taken only if there is still room for it.
@@ -74,7 +78,7 @@ def set_collection_in(session: Session, campaign: Campaign, wanted: Collection) 
         campaigns.invalidate(campaign)
     if (wanted.policy, wanted.method) != (campaign.policy, campaign.method):
         campaigns.invalidate(campaign)
-    campaign.sqlmodel_update(asdict(wanted))
+    campaign.sqlmodel_update(values)
 
 
 def set_state(instance: Instance, campaign_id: int, state: CampaignState) -> None:

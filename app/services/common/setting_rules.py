@@ -14,6 +14,7 @@ SETTING_RULES: dict[str, Rule] = {
     "fewest_answers": Range("The fewest answers a task", 1, MAX_ANSWERS_PER_TASK, whole=True),
     "most_answers": Range("The number of answers a task", 1, MAX_ANSWERS_PER_TASK, whole=True),
     "stop_confidence": Range("The confidence to stop at", 0.5, 0.9999, share=True, optional=True),
+    "fixed_answers": Range("The fixed number of answers", 1, MAX_ANSWERS_PER_TASK, whole=True),
     "budget": Range("The budget", 1, 10**9, whole=True, optional=True),
     "policy": OneOf("policy", POLICIES),
     "method": OneOf("method", METHODS),
@@ -43,6 +44,9 @@ def _contradictions(settings: Mapping[str, Any]) -> dict[str, str]:
     problems = {}
     if settings.get("stop_confidence") and settings["fewest_answers"] > settings["most_answers"]:
         problems["fewest_answers"] = "The fewest answers a task cannot be more than the most."
+    fixed = settings.get("fixed_answers")
+    if settings.get("stop_confidence") and fixed and fixed > settings["most_answers"]:
+        problems["fixed_answers"] = "The fixed number of answers cannot be more than the most."
     if settings.get("screening") == ScreeningMode.ROLLING and settings["target_accuracy"] is None:
         problems["target_accuracy"] = "Rolling screening needs a target accuracy."
     return problems

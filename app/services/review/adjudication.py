@@ -7,6 +7,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Gold, GoldRole, Lease
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.review import question_rulings
 from crowdsift.app.services.tasks import gold, labels
 from crowdsift.app.services.tasks.cards import load_task
 
@@ -43,6 +44,8 @@ def undo(instance: Instance, campaign_id: int, task_id: int) -> None:
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         decided = session.get(Gold, load_task(session, campaign, task_id).id)
+        if campaign.has_codebook:
+            question_rulings.undo_latest(session, campaign, task_id)
         if decided is None or decided.ruled_at is None:
             return
         if decided.role in KNOWN_AHEAD:

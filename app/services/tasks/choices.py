@@ -15,7 +15,7 @@ from crowdsift.app.services.common.names import checked_name
 
 
 def own_choices(session: Session, campaign_id: int, task_id: int | None) -> list[Choice]:
-    query = select(Choice).where(Choice.campaign_id == campaign_id, Choice.task_id == task_id)
+    query = select(Choice).where(Choice.plain(campaign_id), Choice.task_id == task_id)
     return list(session.exec(query.order_by(col(Choice.position))))
 
 
@@ -25,13 +25,13 @@ def choices_of(session: Session, task: Task) -> list[Choice]:
 
 
 def choice_texts(session: Session, campaign_id: int) -> dict[int, str]:
-    query = select(Choice.id, Choice.text).where(Choice.campaign_id == campaign_id)
+    query = select(Choice.id, Choice.text).where(Choice.plain(campaign_id))
     return dict(session.exec(query).all())
 
 
 def choices_by_task(session: Session, campaign_id: int) -> dict[int | None, dict[str, int]]:
     """{task id: {text: choice id}}, in their order. The shared choices are under None."""
-    query = select(Choice.task_id, Choice.text, Choice.id).where(Choice.campaign_id == campaign_id)
+    query = select(Choice.task_id, Choice.text, Choice.id).where(Choice.plain(campaign_id))
     listed: dict[int | None, dict[str, int]] = {}
     for task_id, text, choice_id in session.exec(query.order_by(col(Choice.position))):
         listed.setdefault(task_id, {})[text] = choice_id
@@ -44,7 +44,7 @@ def former_texts(session: Session, campaign_id: int) -> dict[int | None, dict[st
     A list in which a text has passed from one choice to another is left out, since a file does
     not say which of them it means.
     """
-    ours = col(Choice.campaign_id) == campaign_id
+    ours = Choice.plain(campaign_id)
     renamed = select(func.coalesce(Choice.task_id, 0)).where(
         ours, col(Choice.former_texts).is_not(None)
     )
@@ -75,6 +75,7 @@ def edit_shared(
 ) -> None:
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
+        refuse_with_codebook(campaign)
         if edits.digest(ordered) != seen.get("ordered"):
             campaign.ordered_choices = ordered
         edit(session, campaign, None, renamed, added, seen)
@@ -119,6 +120,12 @@ def edit(
         raise UserError(f"A task can have at most {MAX_CHOICES} choices.")
     if len({choice.text for choice in listed}) < len(listed):
         raise UserError("Two choices cannot have the same text.")
+
+
+def refuse_with_codebook(campaign: Campaign) -> None:
+    """Stops a form that was opened before the campaign got its codebook."""
+    if campaign.has_codebook:
+        raise UserError("This campaign has a codebook now, so nothing was saved. Reload the page.")
 
 
 def rename(choice: Choice, text: str) -> None:

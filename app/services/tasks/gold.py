@@ -10,11 +10,20 @@ from crowdsift.algorithms.assignment.gold import representative_tasks
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.vectors import load_vectors
-from crowdsift.app.models import Campaign, Gold, GoldRole, Lease, Membership, Phase, Task
+from crowdsift.app.models import (
+    Campaign,
+    Gold,
+    GoldRole,
+    Known,
+    Lease,
+    Membership,
+    Phase,
+    Task,
+)
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.tasks.cards import Card, card_for, load_task
-from crowdsift.app.services.tasks.choices import choices_of
+from crowdsift.app.services.tasks.choices import choices_of, refuse_with_codebook
 from crowdsift.app.services.tasks.learning_tasks import learning_tasks_wanted, taught_tasks
 
 # An even sample of this many tasks shows a campaign's domains as well as all of them do.
@@ -37,8 +46,9 @@ def suggestion(instance: Instance, campaign: Campaign, passed: Collection[int]) 
     """The task that would make the gold most like the campaign as a whole."""
     with instance.db.read() as session:
         chosen = set(session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id)))
+        decided = select(Known.task_id).where(Known.campaign_id == campaign.id)
         sampled = col(Task.position) % (campaign.size // MOST_COMPARED + 1) == 0
-        offered = sampled & ~col(Task.id).in_(passed)
+        offered = sampled & ~col(Task.id).in_(passed) & ~col(Task.id).in_(decided)
         domains = load_vectors(session, campaign, _is_gold(campaign) | offered)
         best = representative_tasks(domains, 1, chosen=chosen & domains.keys(), seed=campaign.id)
         return card_for(session, best[0]) if best else None
@@ -53,6 +63,7 @@ def mark(instance: Instance, campaign_id: int, task_id: int, choice_id: int | No
 
 def set_answer(session: Session, task: Task, choice_id: int | None) -> None:
     """Make a task gold, or with None an ordinary task. Call `assign_roles` afterwards."""
+    refuse_with_codebook(campaigns.load(session, task.campaign_id))
     gold = session.get(Gold, task.id)
     if choice_id is None:
         if task.id in taught_tasks(session, task.campaign_id):

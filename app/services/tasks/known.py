@@ -12,7 +12,7 @@ from crowdsift.app.models import Gold, Known, KnownSource, Lease, Task
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.tasks.cards import Card, card_for, load_task
 from crowdsift.app.services.tasks.gold import assign_roles
-from crowdsift.app.services.tasks.known_forms import Fields, KnownForm, form_for
+from crowdsift.app.services.tasks.known_forms import BadFields, Fields, KnownForm, form_for
 from crowdsift.app.services.tasks.learning_tasks import taught_tasks
 from crowdsift.app.storage.responses import read_known
 
@@ -23,7 +23,9 @@ def gold_form(instance: Instance, card: Card) -> KnownForm | None:
         return form_for(card.codebook, _gold_of(session, card)) if card.codebook else None
 
 
-def mark(instance: Instance, campaign_id: int, task_id: int, sent: Fields) -> None:
+def mark(
+    instance: Instance, campaign_id: int, task_id: int, sent: Fields, *, may_be_blank: bool = True
+) -> None:
     """Makes a task's gold what the form holds: a question left blank has none."""
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
@@ -34,8 +36,10 @@ def mark(instance: Instance, campaign_id: int, task_id: int, sent: Fields) -> No
         before = _gold_of(session, card)
         form = form_for(card.codebook, before)
         after = form.read(sent)
-        # Retired questions keep their gold, unless no other is left to make the task gold.
         asked = [question.id for question in form.codebook.active]
+        if asked and not after and not may_be_blank:
+            raise BadFields({asked[0]: "Answer this question or another, or skip the task."})
+        # Retired questions keep their gold, unless no other is left to make the task gold.
         values = {id: after.get(id) for id in (asked if after else _gold_ids(session, task))}
         set_gold(session, task, values)
         if before.keys() - after.keys():

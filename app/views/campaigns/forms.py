@@ -10,6 +10,7 @@ from crowdsift.app.models import Campaign
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.services.campaigns.settings import Collection
 from crowdsift.app.services.common.setting_rules import SETTING_RULES
+from crowdsift.app.services.tasks.kinds import QuestionKinds
 from crowdsift.app.views.common.base_form import OwnerForm
 from crowdsift.app.views.common.fields import decimal_field, integer_field, select_field
 
@@ -29,7 +30,9 @@ class CollectionForm(OwnerForm):
     known_as: ClassVar = {"answers_per_task": "most_answers", "confidence": "stop_confidence"}
     shown_when: ClassVar = {
         "answers_per_task": ("mode", "fixed"),
-        **dict.fromkeys(("fewest_answers", "most_answers", "confidence"), ("mode", "adaptive")),
+        **dict.fromkeys(
+            ("fewest_answers", "most_answers", "confidence", "fixed_answers"), ("mode", "adaptive")
+        ),
     }
 
     mode = RadioField(
@@ -43,6 +46,7 @@ class CollectionForm(OwnerForm):
     fewest_answers = integer_field("Fewest answers")
     most_answers = integer_field("Most answers")
     confidence = decimal_field("Stop at confidence (%)", needed=True)
+    fixed_answers = integer_field("Fixed number of answers", "For opinions, numbers and texts.")
     budget = integer_field("Total budget", "In answers, not counting gold. Blank for none.")
     starters = integer_field("Gold tasks at the start", "They show how good each annotator is.")
     lease_minutes = decimal_field(
@@ -54,15 +58,28 @@ class CollectionForm(OwnerForm):
     )
 
     @classmethod
-    def showing(cls, campaign: Campaign, **options: Any) -> Self:
-        fixed = campaign.stop_confidence is None
-        return cls(
+    def showing(cls, campaign: Campaign, kinds: QuestionKinds, **options: Any) -> Self:
+        fixed, answers = campaign.stop_confidence is None, campaign.most_answers
+        if not fixed and not kinds.has_confidence:
+            # No label can become sure, so the stopping rule comes to a fixed number.
+            fixed, answers = True, min(campaign.fixed_answers, answers)
+        form = cls(
             **options,
             obj=campaign,
             mode="fixed" if fixed else "adaptive",
-            answers_per_task=campaign.most_answers if fixed else 3,
+            answers_per_task=answers if fixed else 3,
             confidence=round(100 * (campaign.stop_confidence or USUAL_CONFIDENCE), 2),
         )
+        if not (kinds.inferred and kinds.with_fixed_overlap):
+            del form.fixed_answers
+        if kinds.inferred:
+            form.mode.choices = [
+                SelectChoice("adaptive", "When its labels are sure enough (saves answers)"),
+                *form.mode.choices[1:],
+            ]
+        if not kinds.can_have_gold:
+            form.budget.description = "In answers. Blank for none."
+        return form
 
     def collection(self) -> Collection:
         entered = self.values()
@@ -76,4 +93,5 @@ class CollectionForm(OwnerForm):
             method=entered["method"],
             starters=entered["starters"],
             lease_minutes=entered["lease_minutes"],
+            fixed_answers=entered.get("fixed_answers"),
         )

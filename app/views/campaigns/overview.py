@@ -7,6 +7,7 @@ from crowdsift.app.files.tables.writers import FORMATS
 from crowdsift.app.services.campaigns import exports
 from crowdsift.app.services.campaigns.overview import overview as overview_of
 from crowdsift.app.services.tasks import cards
+from crowdsift.app.services.tasks.kinds import QuestionKinds, kinds_of
 from crowdsift.app.views.common.pages import (
     as_id,
     campaign,
@@ -17,6 +18,12 @@ from crowdsift.app.views.common.pages import (
 )
 
 pages = campaign_pages("campaigns", __name__)
+
+
+@pages.app_template_global()
+def question_kinds() -> QuestionKinds:
+    """The kinds of question that the page's campaign asks."""
+    return kinds_of(instance(), campaign())
 
 
 @pages.get("")

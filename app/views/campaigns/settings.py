@@ -11,6 +11,7 @@ from crowdsift.app.services.campaigns import deletion, renaming, settings
 from crowdsift.app.services.recruiting import payments
 from crowdsift.app.services.tasks import choices
 from crowdsift.app.views.campaigns.forms import CollectionForm
+from crowdsift.app.views.campaigns.overview import question_kinds
 from crowdsift.app.views.common.edits import posted_seen
 from crowdsift.app.views.common.filters import markdown
 from crowdsift.app.views.common.pages import (
@@ -45,7 +46,7 @@ def preview_instructions() -> ResponseReturnValue:
 
 @pages.post("/settings/collection")
 def set_collection() -> ResponseReturnValue:
-    form = CollectionForm.showing(campaign())
+    form = CollectionForm.showing(campaign(), question_kinds())
     with refusal_shown_on(partial(_page, form=form)), form.checked():
         settings.set_collection(instance(), campaign().id, form.collection())
     return _saved()
@@ -101,7 +102,7 @@ def _page(problem: str | None = None, form: CollectionForm | None = None) -> str
     return render_template(
         "campaigns/settings.html",
         problem=problem,
-        form=form or CollectionForm.showing(campaign(), formdata=None),
+        form=form or CollectionForm.showing(campaign(), question_kinds(), formdata=None),
         choices=choices.shared_choices(instance(), campaign().id),
         own_choices=renaming.common_choices(instance(), campaign().id),
         unpaid=payments.unpaid_in(instance(), campaign()),

@@ -7,6 +7,7 @@ from flask import g, request
 from crowdsift.app.errors import UserError
 from crowdsift.app.services.common.edits import Conflict, digest
 from crowdsift.app.services.tasks import conflicts
+from crowdsift.app.services.tasks.known_forms import Fields
 from crowdsift.app.views.common.pages import campaign, instance
 
 PREFIX = "seen."
@@ -38,8 +39,13 @@ def decision_state(task_id: int) -> str:
     return conflicts.state_of(instance(), campaign(), task_id)
 
 
-def decide_as_seen(task_id: int, choice_id: int | None, action: Callable[[], object]) -> bool:
-    """Runs the action unless the task has changed since the posted form showed it."""
+def decide_as_seen(
+    task_id: int, choice_id: int | None, action: Callable[[], object], fields: Fields | None = None
+) -> bool:
+    """Runs the action unless the task has changed since the posted form showed it.
+
+    With a codebook, the decision is in the `fields`, and not in a choice.
+    """
     seen = request.form.get("shown"), request.form.get("decided")
-    decision = conflicts.KnownAnswer(task_id, choice_id, *seen)
+    decision = conflicts.KnownAnswer(task_id, choice_id, *seen, fields or {})
     return conflicts.carry_out(instance(), campaign(), decision, action)

@@ -8,7 +8,7 @@ from crowdsift.app.services.recruiting import payments
 from crowdsift.app.services.review import spam_checks
 from crowdsift.app.services.training import overrides
 from crowdsift.app.services.workers import erasure, history, imported_history, members
-from crowdsift.app.services.workers.roster import roster_of
+from crowdsift.app.services.workers.roster import profile_of, roster_of
 from crowdsift.app.views.common.pages import campaign, campaign_pages, from_htmx, go_to, instance
 from crowdsift.app.views.common.refusals import refusal_flashed, refusal_shown_on
 from crowdsift.app.views.workers.history import pages as history_pages
@@ -68,6 +68,7 @@ def one(worker_id: int) -> ResponseReturnValue:
         person=person,
         domains=roster.domains,
         checks=spam_checks.of_worker(instance(), campaign(), worker_id),
+        profile=profile_of(instance(), campaign(), person.membership),
         history=history.history_of(instance(), campaign(), worker_id),
         unpaid=payments.unpaid_to(instance(), worker_id),
     )
