@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Floats, Name
 from crowdsift.algorithms.core.checks import require_mapping
 from crowdsift.algorithms.inference.quality import TrackRecord
 
@@ -21,12 +21,12 @@ def require_share(value: float, what: str, above: float = 0) -> None:
         raise ValueError(f"{what} must be above {above} and below 1, not {value!r}.")
 
 
-def read_marks(results: Iterable[bool]) -> Ints:
-    """One worker's results as ones and zeros."""
+def read_marks(results: Iterable[float]) -> Floats:
+    """One worker's results as shares: 1 if right, 0 if wrong, between if right in part."""
     marks = list(results) if isinstance(results, Iterable) else None
-    if marks is None or any(mark not in (0, 1) for mark in marks):
+    if marks is None or not all(m in (0, 1) or (isinstance(m, Real) and 0 < m < 1) for m in marks):
         raise ValueError("Give a worker's results as a list of True and False.")
-    return np.array(marks, dtype=np.int64)
+    return np.array(marks, dtype=float)
 
 
 def read_history(histories: Sequence[TrackRecord]) -> tuple[list[Name], Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, Ints
+from crowdsift.algorithms.core.arrays import Floats
 from crowdsift.algorithms.screening.cpe import history_accuracy
 from crowdsift.algorithms.screening.evidence import UNANSWERED, Evidence
 
@@ -28,7 +28,7 @@ def regressed_accuracy(evidence: Evidence) -> Floats:
     seen = answered > 0
     if not seen.any():
         return overall_accuracy(evidence)
-    accuracy = (answers[seen] == 1).sum(axis=1) / answered[seen]
+    accuracy = answers[seen].clip(0).sum(axis=1) / answered[seen]
     features = np.nan_to_num(history - np.nanmean(history, axis=0))
     features -= features[seen].mean(axis=0)
     weights = np.linalg.lstsq(features[seen], accuracy - accuracy.mean())[0]
@@ -36,7 +36,7 @@ def regressed_accuracy(evidence: Evidence) -> Floats:
     return fitted
 
 
-def _accuracy(rounds: tuple[Ints, ...], evidence: Evidence) -> Floats:
+def _accuracy(rounds: tuple[Floats, ...], evidence: Evidence) -> Floats:
     """Each worker's share of right answers.
 
     An unanswered task counts as a guess, so that one lucky answer does not top the ranking.
@@ -45,10 +45,10 @@ def _accuracy(rounds: tuple[Ints, ...], evidence: Evidence) -> Floats:
     guess = 1 / evidence.choices
     if answers.shape[1] == 0:
         return np.full(len(answers), guess)
-    credit = (answers == 1).sum(axis=1) + guess * (answers == UNANSWERED).sum(axis=1)
+    credit = answers.clip(0).sum(axis=1) + guess * (answers == UNANSWERED).sum(axis=1)
     accuracy: Floats = credit / answers.shape[1]
     return accuracy
 
 
-def _side_by_side(rounds: tuple[Ints, ...], evidence: Evidence) -> Ints:
+def _side_by_side(rounds: tuple[Floats, ...], evidence: Evidence) -> Floats:
     return np.hstack([np.empty((len(evidence.remaining), 0), dtype=np.int8), *rounds])

@@ -20,7 +20,7 @@ import numpy as np
 import scipy  # It loads optimize on first use, which saves an idle server 20 MB.
 
 from crowdsift.algorithms.core.arrays import Floats, softmax
-from crowdsift.algorithms.screening.evidence import Evidence
+from crowdsift.algorithms.screening.evidence import UNANSWERED, Evidence
 
 ACCURACIES = (np.arange(100) + 0.5) / 100  # the midpoints over which the integrals are summed
 LEAST_DEVIATION = 0.01  # a narrower normal would fall between those midpoints
@@ -80,7 +80,8 @@ def estimates_by_round(evidence: Evidence) -> Floats:
     target = Target(1 / evidence.choices, np.zeros(history.shape[1]), spread)
     estimates = [expected_accuracy(target, profiles)]
     for answers in evidence.rounds:
-        right, wrong = (answers == 1).sum(axis=1), (answers == 0).sum(axis=1)
+        right = answers.clip(0).sum(axis=1)
+        wrong = (answers != UNANSWERED).sum(axis=1) - right
         target = fit(target, profiles, right, wrong)
         estimates.append(expected_accuracy(target, profiles))
     return np.column_stack(estimates)

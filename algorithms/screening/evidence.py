@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints
+from crowdsift.algorithms.core.arrays import Flags, Floats
 
 UNANSWERED = -1
 
@@ -13,7 +13,7 @@ class Evidence:
 
     history_correct: Floats  # workers x prior domains
     history_total: Floats  # 0 where a worker has no history in a domain
-    rounds: tuple[Ints, ...]  # each workers x tasks: 1 right, 0 wrong or UNANSWERED
+    rounds: tuple[Floats, ...]  # each workers x tasks: the share right, or UNANSWERED
     remaining: Flags  # who was in the last of those rounds
     batch_size: int  # feedback came after every so many answers, and at the end of a round
     choices: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, Ints
+from crowdsift.algorithms.core.arrays import Floats
 from crowdsift.algorithms.screening.evidence import UNANSWERED
 
 # Batches this close in practice count as one stage, which bounds the cost of instant feedback.
@@ -26,12 +26,13 @@ class Stages:
         return counts
 
 
-def count_by_stage(rounds: Sequence[Ints], workers: int, batch_size: int) -> Stages:
+def count_by_stage(rounds: Sequence[Floats], workers: int, batch_size: int) -> Stages:
     """Count each worker's answers by the practice behind them.
 
     Each worker's practice is their own, so missed tasks teach them nothing.
     """
-    rows, seen, marks = ([np.zeros(0, dtype=np.int64)] for _ in range(3))
+    rows, seen = ([np.zeros(0, dtype=np.int64)] for _ in range(2))
+    marks = [np.zeros(0)]
     earlier = np.zeros(workers, dtype=np.int64)
     for answers in rounds:
         given = answers != UNANSWERED
@@ -43,7 +44,9 @@ def count_by_stage(rounds: Sequence[Ints], workers: int, batch_size: int) -> Sta
     practice = np.log1p(np.concatenate(seen))
     steps, stage = np.unique(np.round(practice / STAGE_WIDTH), return_inverse=True)
     counts = np.zeros((2, workers, len(steps)))
-    np.add.at(counts, (np.concatenate(marks), np.concatenate(rows), stage), 1)
+    right = np.concatenate(marks)
+    for count, shares in zip(counts, (1 - right, right), strict=True):
+        np.add.at(count, (np.concatenate(rows), stage), shares)
     return Stages(np.bincount(stage, practice) / np.bincount(stage), counts[1], counts[0])
 
 

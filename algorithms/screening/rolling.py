@@ -61,7 +61,7 @@ class Rolling:
         require_count(self.cap, "The cap on learning tasks")
         _check_task(self.batch_size, self.choices)
 
-    def judge(self, results: Sequence[bool], history: TrackRecord) -> tuple[Verdict, Estimate]:
+    def judge(self, results: Sequence[float], history: TrackRecord) -> tuple[Verdict, Estimate]:
         """Decide after a batch, from all of the worker's results so far."""
         chances = _fit_curves(results, history, self.batch_size, self.choices)
         answered = len(results)
@@ -86,14 +86,14 @@ class Rolling:
 
 
 def estimate_alone(
-    results: Sequence[bool], history: TrackRecord, *, batch_size: int, choices: int
+    results: Sequence[float], history: TrackRecord, *, batch_size: int, choices: int
 ) -> Estimate:
     """A worker's accuracy once they have seen the feedback on `results`."""
     _check_task(batch_size, choices)
     return _estimate(_fit_curves(results, history, batch_size, choices), len(results))
 
 
-def clearly_below(correct: int, total: int, target: float) -> bool:
+def clearly_below(correct: float, total: int, target: float) -> bool:
     """Whether hidden checks show a worker to be under `target`. Safe to ask after every check.
 
     The likelihood ratio of "anywhere below the target" to "at it" is a martingale for a worker
@@ -144,7 +144,7 @@ def _log_prior(history: TrackRecord, choices: int) -> Floats:
 
 
 def _fit_curves(
-    results: Sequence[bool], history: TrackRecord, batch_size: int, choices: int
+    results: Sequence[float], history: TrackRecord, batch_size: int, choices: int
 ) -> Floats:
     """The posterior chance of each curve."""
     stages = count_by_stage([read_marks(results)[None]], 1, batch_size)

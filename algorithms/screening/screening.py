@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Name
 from crowdsift.algorithms.core.checks import require_mapping
 from crowdsift.algorithms.inference.quality import TrackRecord
 from crowdsift.algorithms.screening.arguments import read_history, read_marks, require_count
@@ -17,8 +17,8 @@ from crowdsift.algorithms.screening.rounds import better_half, plan_rounds
 METHODS = ("posterior", *SCORERS)
 TIE_DECIMALS = 10  # scores closer than this differ by rounding alone
 
-Results: TypeAlias = Mapping[Name, Sequence[bool]]
-Round: TypeAlias = tuple[Ints, Flags]  # the answers as `Evidence` has them, and who took part
+Results: TypeAlias = Mapping[Name, Sequence[float]]
+Round: TypeAlias = tuple[Floats, Flags]  # the answers as `Evidence` has them, and who took part
 
 
 class Screening:
@@ -137,7 +137,7 @@ class Screening:
         require_mapping(results, "results", "{worker: [True, False, ...]}")
         marks = {self._row(worker): read_marks(given) for worker, given in results.items()}
         longest = max(map(len, marks.values()), default=0)
-        answers = np.full((len(self._workers), longest), UNANSWERED)
+        answers = np.full((len(self._workers), longest), UNANSWERED, float)
         for row, given in marks.items():
             answers[row, : len(given)] = given
         return answers, self._remaining | (answers != UNANSWERED).any(axis=1)

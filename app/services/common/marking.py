@@ -1,13 +1,16 @@
 """Whether an answer is right. Feedback, screening, hidden checks and the audit all ask here."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.questions.base import Responses
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.models import Answer, Campaign, Gold, Known, KnownSource
 from crowdsift.app.storage.codebooks import load_codebook
-from crowdsift.app.storage.responses import read_answers, read_known
+from crowdsift.app.storage.responses import CodedAnswer, read_answers, read_known
 
 ONLY_QUESTION = 0  # Stands for the question of a campaign without a codebook.
 
@@ -55,5 +58,31 @@ def marks(session: Session, campaign: Campaign, *where: ColumnElement[bool] | bo
     return [
         Mark(answer.id, answer.worker_id, answer.task_id, marked)
         for answer in read_answers(session, codebook, to_gold, *where)
-        if (marked := codebook.marks(answer.responses, known.get(answer.task_id, {})))
+        if (marked := by_question(codebook, answer, known.get(answer.task_id, {})))
     ]
+
+
+def by_question(codebook: Codebook, answer: CodedAnswer, known: Responses) -> dict[int, bool]:
+    """Whether an answer is right on each question with a known value that it was asked.
+
+    Passing over an optional question is wrong. So is keeping a follow-up hidden, but only where
+    its parent has no known value, so that one mistake does not count twice.
+    """
+    marked = codebook.marks(answer.responses, known)
+    missed = known.keys() - answer.responses.keys()
+    shown = {question.id for question in codebook.shown(answer.responses)} if missed else set()
+    for question in map(codebook.by_id.__getitem__, missed):
+        parent = question.show_if and question.show_if.question
+        if question.retired or question.added_in > answer.version:
+            continue
+        if question.id in shown:
+            if not question.required:  # Else it comes from a file without that question.
+                marked[question.id] = False
+        elif parent in answer.responses and parent not in known:
+            marked[question.id] = False
+    return marked
+
+
+def score_of(shares: Sequence[float]) -> str:
+    """Such as “4 of 5”, or “3.7 of 5” where some tasks were right in part."""
+    return f"{round(sum(shares), 1):g} of {len(shares)}"

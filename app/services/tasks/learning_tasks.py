@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import groupby
+from statistics import harmonic_mean
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.questions.base import Question
+from crowdsift.algorithms.questions.single import Single
 from crowdsift.algorithms.screening.rounds import RoundSchedule, plan_rounds
 from crowdsift.app.models import (
     Answer,
@@ -13,17 +16,22 @@ from crowdsift.app.models import (
     Campaign,
     Gold,
     GoldRole,
+    Known,
+    KnownSource,
     Lease,
     Round,
     ScreeningMode,
     Task,
 )
 from crowdsift.app.services.common import two_studies
-from crowdsift.app.services.common.marking import is_right
+from crowdsift.app.services.common.marking import marks as marked_answers
 from crowdsift.app.services.tasks.choices import choices_of
+from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.responses import read_known
 
-# {worker: {task: whether they were right}}, each worker's in the order answered.
-Marks = dict[int, dict[int, bool]]
+# {worker: {task: the share that they got right}}, each worker's in the order answered.
+Marks = dict[int, dict[int, float]]
+HARD_TO_GUESS = 10
 
 
 def rounds_of(session: Session, campaign_id: int) -> list[Round]:
@@ -38,8 +46,10 @@ def groups_of(session: Session, campaign_id: int) -> list[list[Round]]:
 
 
 def live_tasks(session: Session, round: Round) -> list[int]:
-    """The round's tasks that count: those that have not been retired."""
-    return [task for task in round.task_ids if not session.get_one(Task, task).retired]
+    """The round's tasks that count: not retired, and with gold for a question that is not."""
+    live = [task for task in round.task_ids if not session.get_one(Task, task).retired]
+    taught = _taught_questions(session, round.campaign_id, live)
+    return live if taught is None else [task for task in live if taught.get(task)]
 
 
 def learning_tasks(session: Session, campaign_id: int) -> list[int]:
@@ -95,29 +105,36 @@ def first_study_tasks(session: Session, campaign: Campaign) -> list[int]:
 
 
 def usual_choices(session: Session, campaign_id: int) -> int:
-    """How many choices a learning task has, which sets the accuracy of guessing."""
+    """How many choices a learning task has, which sets the accuracy of guessing.
+
+    With a codebook, as many as make a guess as often right as on its questions with gold. A
+    multi-select or a number is taken as one in ten.
+    """
     tasks = learning_tasks(session, campaign_id)
-    return len(choices_of(session, session.get_one(Task, tasks[0]))) if tasks else 2
+    taught = _taught_questions(session, campaign_id, tasks[:1])
+    if taught is None:
+        return len(choices_of(session, session.get_one(Task, tasks[0]))) if tasks else 2
+    widths = [
+        len(question.offered) if isinstance(question, Single) else HARD_TO_GUESS
+        for questions in taught.values()
+        for question in questions
+    ]
+    return max(round(harmonic_mean(widths or [2])), 2)
 
 
 def marks_of(session: Session, campaign_id: int, worker_id: int | None = None) -> Marks:
-    query = (
-        select(Answer.worker_id, Answer.task_id, Answer.choice_id, Gold.choice_id)
-        .join(Gold, col(Gold.task_id) == Answer.task_id)
-        .where(Gold.campaign_id == campaign_id, Answer.phase == AnswerPhase.LEARNING)
-        .order_by(col(Answer.id))
-    )
+    wanted = [Answer.phase == AnswerPhase.LEARNING]
     if worker_id is not None:
-        query = query.where(Answer.campaign_id == campaign_id, Answer.worker_id == worker_id)
+        wanted += [Answer.campaign_id == campaign_id, Answer.worker_id == worker_id]
     marks: Marks = defaultdict(dict)
-    for worker, task, choice, gold in session.exec(query):
-        marks[worker][task] = is_right(choice, gold)
+    for mark in marked_answers(session, session.get_one(Campaign, campaign_id), *wanted):
+        marks[mark.worker_id][mark.task_id] = mark.share
     return marks
 
 
 def results_in(
     session: Session, round: Round, marks: Marks, workers: Collection[int]
-) -> dict[int, list[bool]]:
+) -> dict[int, list[float]]:
     tasks = set(live_tasks(session, round))
     return {
         worker: [right for task, right in marks.get(worker, {}).items() if task in tasks]
@@ -126,8 +143,8 @@ def results_in(
 
 
 def batch_scores(
-    marked: dict[int, bool], batch_size: int, rounds: Sequence[Round]
-) -> list[tuple[int, int]]:
+    marked: dict[int, float], batch_size: int, rounds: Sequence[Round]
+) -> list[tuple[float, int]]:
     """(right, answered) in each of one worker's batches. The end of a round ends a batch too."""
     round_of = {task: round.number for round in reversed(rounds) for task in round.task_ids}
     scores = []
@@ -136,3 +153,17 @@ def batch_scores(
         batches = (results[at : at + batch_size] for at in range(0, len(results), batch_size))
         scores += [(sum(batch), len(batch)) for batch in batches]
     return scores
+
+
+def _taught_questions(
+    session: Session, campaign_id: int, tasks: Collection[int]
+) -> dict[int, list[Question]] | None:
+    """By task, the questions in use that have gold; None without a codebook."""
+    codebook = load_codebook(session, session.get_one(Campaign, campaign_id))
+    if codebook is None:
+        return None
+    gold = col(Known.task_id).in_(tasks), Known.source == KnownSource.GOLD
+    return {
+        task: [question for question in codebook.active if question.id in values]
+        for task, values in read_known(session, codebook, *gold).items()
+    }

@@ -1,6 +1,7 @@
 """The cut that closes a round: who goes on, and the reason that each is given."""
 
 from crowdsift.app.models import Outcome, Phase, Round, RoundState
+from crowdsift.app.services.common.marking import score_of
 from crowdsift.app.services.tasks import learning_tasks
 from crowdsift.app.services.training.standings import in_phase, screening_state
 from crowdsift.app.services.workers.phases import PhaseChanges
@@ -46,12 +47,11 @@ def make_cut(changes: PhaseChanges, round: Round) -> list[int]:
     return next_tasks
 
 
-def _reason(round: Round, place: int, entrants: int, results: list[bool], tasks: int) -> str:
+def _reason(round: Round, place: int, entrants: int, results: list[float], tasks: int) -> str:
     if not results:
         return f"Gave no answer in {round.name}."
     undone = tasks - len(results)
     return (
         f"Placed {place} of {entrants} in {round.name}, where {len(round.survivors)} "
-        f"went on; {sum(results)} of {len(results)} right"
-        + (f", {undone} not done." if undone else ".")
+        f"went on; {score_of(results)} right" + (f", {undone} not done." if undone else ".")
     )

@@ -37,7 +37,7 @@ class Trainee:
     worker: Worker
     phase: Phase
     excluded: bool
-    scores: list[tuple[int, int]]
+    scores: list[tuple[float, int]]
     estimate: Estimate | Decision | None
     top_chance: float | None
     done_in_round: int | None
@@ -196,9 +196,9 @@ def _curves(trainees: list[Trainee]) -> dict[str, list[float]]:
 
 
 def _hardest(session: Session, marks: Marks) -> list[tuple[Task, int, int]]:
-    """The hardest learning tasks, as (task, how many got it wrong, how many tried)."""
+    """The hardest learning tasks, as (task, how many made a mistake, how many tried)."""
     tried = Counter(task for marked in marks.values() for task in marked)
-    failed = Counter(t for marked in marks.values() for t, right in marked.items() if not right)
+    failed = Counter(t for marked in marks.values() for t, right in marked.items() if right < 1)
     # One failure in one try should not outrank nine in ten.
     worst = sorted(failed, key=lambda task: -failed[task] / (tried[task] + 2))[:HARDEST_SHOWN]
     return [(session.get_one(Task, task), failed[task], tried[task]) for task in worst]

@@ -17,7 +17,7 @@ class ScreeningState:
     """The latest group's screening up to its unfinished round, and that round's results so far."""
 
     screening: LiveScreening
-    results: dict[int, list[bool]] | None
+    results: dict[int, list[float]] | None
     withdrawn: set[int]  # Entrants since excluded or erased.
     unused_tasks: list[int]  # For the rounds to come. With none, this round is the last.
 

@@ -30,6 +30,7 @@ from crowdsift.app.services.work.participation import carry_on, participation_of
 from crowdsift.app.services.work.records import OwnLease
 from crowdsift.app.services.work.steps import Step, confirmed, joined, next_step
 from crowdsift.app.services.work.transaction import WorkTransaction, find_context, work_transaction
+from crowdsift.app.storage.fields import media_file
 
 ALREADY_DONE = (
     "That task was already done, changed or withdrawn. Any earlier answer to it is saved."
@@ -168,12 +169,12 @@ def put_back(instance: Instance, token: str) -> None:
             transaction.end(held)
 
 
-def leased_media(instance: Instance, token: str, lease_id: int) -> str | None:
+def leased_media(instance: Instance, token: str, lease_id: int, field: int | None) -> str | None:
     with instance.db.read() as session:
         lease = records.lease_by_id(session, find_context(session, token).membership, lease_id)
         if lease is None:
             raise NotFound("That task is not open for you.")
-        return session.get_one(Task, lease.task_id).media
+        return media_file(session.get_one(Task, lease.task_id), field)
 
 
 def _on_lease(

@@ -5,12 +5,12 @@ from random import Random
 
 import numpy as np
 from sqlalchemy import func
-from sqlmodel import col, select
+from sqlmodel import select
 
 from crowdsift.algorithms.core.arrays import Flags
 from crowdsift.algorithms.screening.rolling import clearly_below
-from crowdsift.app.models import Answer, AnswerPhase, Decision, Gold, GoldRole, Outcome
-from crowdsift.app.services.common.marking import is_right
+from crowdsift.app.models import Answer, AnswerPhase, Decision, GoldRole, Outcome
+from crowdsift.app.services.common.marking import marks, score_of
 from crowdsift.app.services.work.transaction import WorkTransaction
 
 
@@ -67,16 +67,15 @@ def suspend_if_failing(transaction: WorkTransaction) -> None:
     decided = select(func.max(Decision.made_at)).where(
         Decision.campaign_id == transaction.campaign.id, Decision.worker_id == transaction.worker.id
     )
-    checked = transaction.session.exec(
-        select(Answer.choice_id, Gold.choice_id)
-        .join(Gold, col(Gold.task_id) == Answer.task_id)
-        .where(
-            Answer.campaign_id == transaction.campaign.id, Answer.worker_id == transaction.worker.id
-        )
-        .where(Answer.phase == AnswerPhase.CHECK)
-        .where(Answer.given_at > (transaction.session.exec(decided).one() or 0))
+    checked = marks(
+        transaction.session,
+        transaction.campaign,
+        Answer.campaign_id == transaction.campaign.id,
+        Answer.worker_id == transaction.worker.id,
+        Answer.phase == AnswerPhase.CHECK,
+        Answer.given_at > (transaction.session.exec(decided).one() or 0),
     )
-    results = [is_right(choice, gold) for choice, gold in checked]
+    results = [mark.share for mark in checked]
     if clearly_below(sum(results), len(results), target):
-        score = f"{sum(results)} of {len(results)} hidden checks right"
+        score = f"{score_of(results)} hidden checks right"
         transaction.decide(Outcome.SUSPENDED, f"{score}, clearly below the target of {target:.0%}.")

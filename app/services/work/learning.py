@@ -9,16 +9,13 @@ from crowdsift.algorithms.screening.rolling import Rolling, Verdict
 from crowdsift.app.models import (
     Answer,
     AnswerPhase,
-    Gold,
     Outcome,
     Phase,
     RoundState,
     ScreeningMode,
-    Task,
 )
-from crowdsift.app.services.common.marking import is_right
+from crowdsift.app.services.common.marking import score_of
 from crowdsift.app.services.tasks import learning_tasks
-from crowdsift.app.services.tasks.cards import Card, card_for
 from crowdsift.app.services.training.standings import estimate_of, own_history
 from crowdsift.app.services.work.transaction import WorkTransaction
 
@@ -38,21 +35,6 @@ class TrainingBlock:
     round_number: int | None = None
 
 
-@dataclass(frozen=True)
-class Lesson:
-    answer: Answer
-    card: Card
-    right_choice_id: int
-    right: bool
-    explanation: str
-
-
-@dataclass(frozen=True)
-class Feedback:
-    lessons: list[Lesson]
-    results: list[bool]  # Of all their learning tasks so far.
-
-
 def advance(transaction: WorkTransaction) -> TrainingBlock:
     """Reveals a finished batch, and outside rounds decides on the worker if it is time."""
     campaign, membership = transaction.campaign, transaction.membership
@@ -69,25 +51,6 @@ def advance(transaction: WorkTransaction) -> TrainingBlock:
     if batch_ended and campaign.screening != ScreeningMode.ROUNDS:
         _judge(transaction, block)
     return block
-
-
-def unread_feedback(transaction: WorkTransaction) -> Feedback | None:
-    membership, session = transaction.membership, transaction.session
-    if membership.read_through >= membership.revealed_through:
-        return None
-    lessons, results = [], []
-    for answer in _own_answers(transaction):
-        if answer.phase != AnswerPhase.LEARNING or answer.id > membership.revealed_through:
-            continue
-        right_choice_id = session.get_one(Gold, answer.task_id).choice_id
-        right = is_right(answer.choice_id, right_choice_id)
-        results.append(right)
-        if answer.id > membership.read_through:
-            task = session.get_one(Task, answer.task_id)
-            lessons.append(
-                Lesson(answer, card_for(session, task.id), right_choice_id, right, task.explanation)
-            )
-    return Feedback(lessons, results) if lessons else None
 
 
 def _own_answers(transaction: WorkTransaction) -> list[Answer]:
@@ -121,7 +84,7 @@ def _judge(transaction: WorkTransaction, block: TrainingBlock) -> None:
     results = list(learning_tasks.marks_of(session, campaign.id, worker_id)[worker_id].values())
     if not results:
         return  # There is no gold to learn from yet, so they wait.
-    score = f"{sum(results)} of {len(results)} right"
+    score = f"{score_of(results)} right"
     if campaign.screening == ScreeningMode.TRAIN or campaign.target_accuracy is None:
         if not block.left:
             estimate = estimate_of(session, campaign, worker_id)
@@ -130,7 +93,7 @@ def _judge(transaction: WorkTransaction, block: TrainingBlock) -> None:
     rule = Rolling(
         campaign.target_accuracy,
         campaign.screening_confidence,
-        block.total,
+        len(results) + len(block.left),  # An answer whose gold was retired has no mark.
         campaign.batch_size,
         learning_tasks.usual_choices(session, campaign.id),
     )

@@ -21,6 +21,7 @@ from crowdsift.app.services.work.transaction import (
     find_context,
     work_transaction,
 )
+from crowdsift.app.storage.fields import media_file
 
 REVISABLE_ANSWERS = 20
 NO_ROOM = "That task no longer needs an answer, so yours was not kept."
@@ -52,13 +53,13 @@ def look_back(instance: Instance, token: str, turn: Turn | None = None) -> Earli
         return _earlier(session, find_context(session, token), turn)
 
 
-def earlier_media(instance: Instance, token: str, turn: Turn) -> str | None:
+def earlier_media(instance: Instance, token: str, turn: Turn, field: int | None) -> str | None:
     with instance.db.read() as session:
         context = find_context(session, token)
         row = session.get(Skip, turn.id) if turn.skipped else session.get(Answer, turn.id)
         if row is None or not context.owns(row):
             raise NotFound("You were given no such task.")
-        return session.get_one(Task, row.task_id).media
+        return media_file(session.get_one(Task, row.task_id), field)
 
 
 def revise(

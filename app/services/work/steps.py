@@ -28,6 +28,7 @@ from crowdsift.app.services.work import (
     timing,
 )
 from crowdsift.app.services.work.checks import checks_from
+from crowdsift.app.services.work.feedback import Feedback, unread_feedback
 from crowdsift.app.services.work.participation import (
     Participation,
     carry_on,
@@ -84,7 +85,7 @@ class Step:
     questionnaire: Codebook | None = None
     draft: answering.Draft = answering.BLANK
     training: learning.TrainingBlock | None = None
-    feedback: learning.Feedback | None = None
+    feedback: Feedback | None = None
     completion: CompletionPage | None = None
     notice: str | None = None
     # The next refit may find that some label is less sure than it seemed.
@@ -199,7 +200,7 @@ def _step(
     )
     if membership.ending:
         has_code = participation and participation.submission.code_shown
-        last = None if has_code else learning.unread_feedback(transaction)
+        last = None if has_code else unread_feedback(transaction)
         return step(Screen.FEEDBACK if last else Screen.FINISHED, feedback=last)
     if campaign.state != CampaignState.OPEN:
         return step(Screen(campaign.state))
@@ -220,7 +221,7 @@ def _step(
     if participation and in_first_study and training and not training.left:
         end(transaction, participation)
         return _step(transaction, notice, participation)
-    if feedback := learning.unread_feedback(transaction):
+    if feedback := unread_feedback(transaction):
         return step(Screen.FEEDBACK, feedback=feedback)
     if training and (in_first_study or membership.phase == Phase.TRAINING):
         if not training.left:

@@ -86,17 +86,19 @@ def revise(token: str) -> ResponseReturnValue:
 
 @pages.get("/leases/<id:lease_id>/media")
 def leased_media(token: str, lease_id: int) -> ResponseReturnValue:
-    return send_media(actions.leased_media(instance(), token, lease_id))
+    return send_media(actions.leased_media(instance(), token, lease_id, _field()))
 
 
 @pages.get("/answers/<id:answer_id>/media")
 def answered_media(token: str, answer_id: int) -> ResponseReturnValue:
-    return send_media(revisions.earlier_media(instance(), token, Turn(answer_id)))
+    return send_media(revisions.earlier_media(instance(), token, Turn(answer_id), _field()))
 
 
 @pages.get("/skips/<id:skip_id>/media")
 def skipped_media(token: str, skip_id: int) -> ResponseReturnValue:
-    return send_media(revisions.earlier_media(instance(), token, Turn(skip_id, skipped=True)))
+    return send_media(
+        revisions.earlier_media(instance(), token, Turn(skip_id, skipped=True), _field())
+    )
 
 
 def _poll(token: str, showing: steps.Screen) -> ResponseReturnValue:
@@ -114,6 +116,10 @@ def _poll(token: str, showing: steps.Screen) -> ResponseReturnValue:
 
 def _given() -> Given:
     return posted_id("choice") if "choice" in request.form else posted_responses()
+
+
+def _field() -> int | None:
+    return request.args.get("field", type=int)
 
 
 def _note() -> str:
