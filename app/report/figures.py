@@ -105,7 +105,7 @@ def figures_of(source: ReportSource) -> Figures:
         labels=_label_counts(source, overlap),
         confidence=list(zip(CONFIDENCE_BANDS, bands.tolist(), strict=True)),
         estimated_accuracy=fmean(inferred) if inferred else None,
-        audit=_audit(*source.audit) if source.audit else None,
+        audit=audit_of(*source.audit) if source.audit else None,
         overall=overall,
         domains=sorted(
             ((str(name), within) for name, within in domains.items()),
@@ -115,7 +115,7 @@ def figures_of(source: ReportSource) -> Figures:
     )
 
 
-def _audit(right: int, total: int) -> Audit | None:
+def audit_of(right: int, total: int) -> Audit | None:
     return Audit(right, total, *wilson_interval(right, total)) if total else None
 
 

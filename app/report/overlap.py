@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from crowdsift.algorithms.core.answers import Row
 from crowdsift.algorithms.core.arrays import Name
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.algorithms.results.responses import ResponseTable
 
 # A smaller gap between two means of answers a task is not worth a reader's attention.
 NOTABLE_GAP = 0.25
@@ -31,3 +33,12 @@ def extra_answers(answers: Iterable[Row], gold: Container[Name]) -> ExtraAnswers
     if not disputed or not agreed or fmean(disputed) - fmean(agreed) < NOTABLE_GAP:
         return None
     return ExtraAnswers(fmean(disputed), fmean(agreed))
+
+
+def disputed_got_more(codebook: Codebook, table: ResponseTable) -> bool:
+    """Whether that is so for some question with an inferred label that every answer is asked."""
+    each = (table.of(q) for q in codebook.active if q.is_inferred and not q.show_if)
+    return any(
+        extra_answers(zip(table.task[one.answer].tolist(), one.answer, one.values, strict=True), ())
+        for one in each
+    )

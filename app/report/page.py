@@ -1,5 +1,6 @@
 """Fills the report's template, without Flask, so that the command line can too."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
@@ -20,6 +21,23 @@ def render_report(source: ReportSource, *, save_as: str | None = None) -> str:
     With `save_as`, a Save button downloads the report under that name. The button holds the file,
     so what is saved is what was read, even if answers have come since.
     """
+    figures = figures_of(source)
+    content = {
+        "source": source,
+        "figures": figures,
+        "Origin": Origin,
+        "paragraph": wording.paragraph(source, figures),
+        "collection": " ".join(wording.collection(source, figures)),
+        "labelling": " ".join(wording.labelling(source, figures)),
+        "calibrated_on": wording.calibration_basis(
+            source.result.calibrated_on, source.calibrating_audits
+        ),
+        "sources": citations.sources(source, figures),
+    }
+    return render("review/report.html", content, save_as)
+
+
+def render(name: str, content: Mapping[str, object], save_as: str | None) -> str:
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parents[2] / "templates"),
         autoescape=True,
@@ -33,21 +51,7 @@ def render_report(source: ReportSource, *, save_as: str | None = None) -> str:
         percent=lambda share: NOT_AVAILABLE if share is None else f"{share:.1%}",
         coefficient=lambda value: NOT_AVAILABLE if value is None else f"{value:z.3f}",
     )
-    figures = figures_of(source)
-    template = pages.get_template("review/report.html")
-    content = {
-        "source": source,
-        "figures": figures,
-        "Origin": Origin,
-        "paragraph": wording.paragraph(source, figures),
-        "collection": " ".join(wording.collection(source, figures)),
-        "labelling": " ".join(wording.labelling(source, figures)),
-        "calibrated_on": wording.calibration_basis(
-            source.result.calibrated_on, source.calibrating_audits
-        ),
-        "sources": citations.sources(source, figures),
-        "version": version("crowdsift"),
-    }
+    template = pages.get_template(name, globals={"version": version("crowdsift")})
     file = template.render(content, save_as=None)
     if save_as is None:
         return file

@@ -28,22 +28,19 @@ def paragraph(source: ReportSource, figures: Figures) -> str:
 
 def collection(source: ReportSource, figures: Figures) -> Iterator[str]:
     """Says where the answers came from, how many a task had, and what is open or left out."""
-    yield _provenance(source, figures)
+    sizes = figures.answers, figures.tasks, len(figures.workers)
+    yield provenance(*sizes, source.simulated, source.collection)
     if figures.overlap:
-        fewest, mean, most = figures.overlap
-        size = counted(most, "answer")
-        if fewest < most:
-            size = f"{fewest:,} to {size} ({mean:.1f} on average)"
         aside = ", gold aside," if figures.origins[Origin.GOLD] else ""
-        yield f"Each of those tasks{aside} had {size}."
+        yield f"Each of those tasks{aside} had {answers_a_task(*figures.overlap)}."
     if extra := figures.extra_answers:
         yield (
             f"Tasks whose first two answers differed had {extra.disputed:.1f} on average, "
             f"against {extra.agreed:.1f} where they agreed."
         )
     if source.collection:
-        yield from _unfinished(source.collection)
-        yield from _left_out(source.collection)
+        yield from unfinished(source.collection)
+        yield from left_out(source.collection)
 
 
 def labelling(source: ReportSource, figures: Figures) -> Iterator[str]:
@@ -51,11 +48,7 @@ def labelling(source: ReportSource, figures: Figures) -> Iterator[str]:
     origins = figures.origins
     if inferred := origins[Origin.INFERRED]:
         yield f"We inferred {counted(inferred, 'label')} in crowdsift by {method_phrase(source)}."
-        if source.with_history and source.method in METHODS_THAT_USE_HISTORY:
-            yield (
-                f"For {counted(source.with_history, 'annotator')}, the estimate of quality also "
-                "drew on their training or earlier work."
-            )
+        yield from history(source.with_history, source.method)
     if figures.unchosen:
         yield f"On {counted(figures.unchosen, 'task')}, no annotator had chosen the inferred label."
     if gold := origins[Origin.GOLD]:
@@ -74,28 +67,40 @@ def calibration_basis(calibrated_on: int, audited: int) -> str:
     return " and ".join(counted(count, noun) for noun, count in parts.items() if count)
 
 
-def _provenance(source: ReportSource, figures: Figures) -> str:
-    if not figures.answers:
+def answers_a_task(fewest: int, mean: float, most: int) -> str:
+    size = counted(most, "answer")
+    return f"{fewest:,} to {size} ({mean:.1f} on average)" if fewest < most else size
+
+
+def history(workers: int, method: str) -> Iterator[str]:
+    if workers and method in METHODS_THAT_USE_HISTORY:
+        yield (
+            f"For {counted(workers, 'annotator')}, the estimate of quality also "
+            "drew on their training or earlier work."
+        )
+
+
+def provenance(
+    answers: int, tasks: int, workers: int, simulated: bool, collection: CollectionFacts | None
+) -> str:
+    if not answers:
         return "There are no answers to infer labels from."
-    who = "simulated annotator" if source.simulated else "annotator"
-    data = (
-        f"{counted(figures.answers, 'answer')} to {counted(figures.tasks, 'task')} "
-        f"from {counted(len(figures.workers), who)}"
-    )
-    if source.collection is None:
+    who = "simulated annotator" if simulated else "annotator"
+    data = f"{counted(answers, 'answer')} to {counted(tasks, 'task')} from {counted(workers, who)}"
+    if collection is None:
         return f"We analysed {data}."
-    imported = source.collection.imported
+    imported = collection.imported
     if not imported:
-        return f"We {'generated' if source.simulated else 'collected'} {data} in crowdsift."
-    if imported == figures.answers:
+        return f"We {'generated' if simulated else 'collected'} {data} in crowdsift."
+    if imported == answers:
         return f"We imported {data} into crowdsift."
     return (
         f"We imported {counted(imported, 'answer')} into crowdsift and collected "
-        f"{figures.answers - imported:,} there, which makes {data}."
+        f"{answers - imported:,} there, which makes {data}."
     )
 
 
-def _unfinished(tasks: CollectionFacts) -> Iterator[str]:
+def unfinished(tasks: CollectionFacts) -> Iterator[str]:
     if tasks.unanswered:
         yield f"{counted(tasks.unanswered, 'further task')} had no answer, and so no label."
     in_all = "in all, " if tasks.unanswered else ""
@@ -113,7 +118,7 @@ def _unfinished(tasks: CollectionFacts) -> Iterator[str]:
         )
 
 
-def _left_out(tasks: CollectionFacts) -> Iterator[str]:
+def left_out(tasks: CollectionFacts) -> Iterator[str]:
     if tasks.retired:
         answers = tasks.retired_answers
         theirs = f", with {counted(answers, 'answer')}" if answers else ""

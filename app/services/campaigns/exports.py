@@ -2,55 +2,43 @@
 
 import hmac
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, islice
 
-from sqlalchemy import func
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
+from crowdsift.algorithms.questions.text import FreeText
+from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, Campaign, Choice, Flag, Membership, Revision, Task
+from crowdsift.app.models import Answer, Campaign, Choice, Flag, Task
+from crowdsift.app.services.campaigns import coded_exports
+from crowdsift.app.services.campaigns.export_table import (
+    ANSWER_DETAILS,
+    Export,
+    answers_query,
+    detail_cells,
+    rounded,
+    timestamp,
+    without_clashes,
+    yes_or_no,
+)
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.domains import domain_names
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.recruiting import pay
-from crowdsift.app.services.tasks import labels
+from crowdsift.app.services.results.profiles import read_profiles, response_cells
+from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.tasks.choices import choice_texts, choices_by_task
 from crowdsift.app.services.workers import identities
 from crowdsift.app.services.workers.roster import roster_of
 
-# A platform knows who worked when, and under which ids, so these can undo a pseudonym.
-IDENTIFYING = {"time", "joined", "finished", "study_id", "submission_id"}
-
-
-@dataclass(frozen=True)
-class Export:
-    columns: list[str]
-    rows: Iterable[list[Cell]]  # Perhaps readable only once.
-
-
-@contextmanager
-def _with_labels(
-    instance: Instance, campaign_id: int
-) -> Iterator[tuple[Session, Campaign, labels.Labels]]:
-    """A read, and fully fitted labels. It starts over, twice at most, if the campaign changes."""
-    for tries_left in (2, 1, 0):
-        fitted = campaigns.get(instance, campaign_id)
-        wait_for_refit(instance, fitted)
-        current = labels.current(instance, fitted)
-        with steps.whole_view(instance, campaign_id) as (session, campaign):
-            if campaign.revision == fitted.revision or not tries_left:
-                yield session, campaign, current
-                return
-
 
 def label_table(instance: Instance, campaign: Campaign) -> Export:
-    with _with_labels(instance, campaign.id) as (session, campaign, current):
+    with with_labels(instance, campaign.id) as (session, campaign, current):
+        if current.sheet is not None:
+            return coded_exports.label_table(session, campaign, current, current.sheet)
         in_order = select(Task).where(Task.within(campaign)).order_by(col(Task.position))
         tasks = list(session.connection().execute(in_order))
         texts, domains = choice_texts(session, campaign.id), domain_names(session)
@@ -65,7 +53,7 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
             [
                 task.name,
                 texts.get(label.choice_id or 0),
-                _rounded(label.confidence, 4),
+                rounded(label.confidence, 4),
                 label.answers,
                 label.status,
                 domains[task.domain_id or campaign.domain_id],
@@ -76,36 +64,24 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
             ]
         )
     # The name is reserved even where the column is absent, as an import would take it for ours.
-    columns = _without_clashes([*columns, "choices"], extra)
+    columns = without_clashes([*columns, "choices"], extra)
     if not has_own_choices:
         columns.remove("choices")
     return Export(columns, rows)
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:
-    revisions = select(func.count()).where(Revision.answer_id == Answer.id).scalar_subquery()
-    named = (col(Task.name), col(Answer.worker_id), col(Choice.text), col(Answer.phase))
-    details = (col(Answer.seconds), col(Answer.given_at), revisions, col(Membership.excluded))
-    query = (
-        select(Answer)
-        .with_only_columns(*named, *details)
-        .join(Task, col(Task.id) == Answer.task_id)
-        .join(Choice, col(Choice.id) == Answer.choice_id)
-        .join(Membership, col(Membership.worker_id) == Answer.worker_id)
-        .where(col(Answer.campaign_id) == campaign.id, col(Membership.campaign_id) == campaign.id)
-        .order_by(col(Answer.id))
-    )
+    if campaign.has_codebook:
+        return coded_exports.answer_table(instance, campaign)
+    query = answers_query(campaign.id, col(Choice.text))
+    query = query.join(Choice, col(Choice.id) == Answer.choice_id)
 
     def rows() -> Iterator[list[Cell]]:
         with steps.whole_view(instance, campaign.id) as (session, _):
-            for *names, phase, seconds, at, revised, left_out in session.connection().execute(
-                query
-            ):
-                when = [_rounded(seconds, 2), _timestamp(at)]
-                yield [*names, str(phase), *when, revised, _yes_or_no(left_out)]
+            for task, worker, label, *details in session.connection().execute(query):
+                yield [task, worker, label, *detail_cells(*details)]
 
-    columns = ["task", "worker", "label", "phase", "seconds", "time", "revisions", "excluded"]
-    return Export(columns, rows())
+    return Export(["task", "worker", "label", *ANSWER_DETAILS], rows())
 
 
 def worker_table(instance: Instance, campaign: Campaign) -> Export:
@@ -121,14 +97,14 @@ def worker_table(instance: Instance, campaign: Campaign) -> Export:
             [
                 person.worker.id,
                 person.answers,
-                _rounded(person.quality.overall if person.quality else None, 4),
+                rounded(person.quality.overall if person.quality else None, 4),
                 person.gold_right,
                 person.gold_answered,
-                _rounded(person.median_seconds, 2),
+                rounded(person.median_seconds, 2),
                 person.skips,
-                _timestamp(person.membership.joined_at),
+                timestamp(person.membership.joined_at),
                 str(person.membership.phase),
-                _yes_or_no(person.membership.excluded),
+                yes_or_no(person.membership.excluded),
                 *(round(by_domain[d][0], 4) if d in by_domain else None for d in roster.domains),
             ]
         )
@@ -140,7 +116,7 @@ def flag_table(instance: Instance, campaign: Campaign) -> Export:
     flags = flags.where(Flag.campaign_id == campaign.id).order_by(col(Flag.id))
     with steps.whole_view(instance, campaign.id) as (session, _):
         rows: list[list[Cell]] = [
-            [task, worker, note, _timestamp(at)] for task, worker, note, at in session.exec(flags)
+            [task, worker, note, timestamp(at)] for task, worker, note, at in session.exec(flags)
         ]
     return Export(["task", "worker", "note", "time"], rows)
 
@@ -153,14 +129,14 @@ def pay_table(instance: Instance, campaign: Campaign) -> Export:
         [
             slip.submission.worker_id,
             slip.outcome,
-            _timestamp(slip.submission.started_at) if slip.submission.started_at else None,
-            _timestamp(slip.submission.ended_at) if slip.submission.ended_at else None,
+            timestamp(slip.submission.started_at) if slip.submission.started_at else None,
+            timestamp(slip.submission.ended_at) if slip.submission.ended_at else None,
             slip.answers,
             round(slip.seconds / 60, 2),
             slip.reward,
-            _rounded(slip.hourly(slip.reward), 2),
+            rounded(slip.hourly(slip.reward), 2),
             slip.owed,
-            _rounded(slip.hourly(slip.reward + slip.paid + slip.owed), 2),
+            rounded(slip.hourly(slip.reward + slip.paid + slip.owed), 2),
             slip.earned,
             slip.paid,
             slip.unfinished,
@@ -177,12 +153,14 @@ def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool
     if kind != "labels":
         # The rows are begun first, so that the names are the newer and cover everyone in them.
         rows = iter(table.rows)
-        table = Export(table.columns, chain(list(islice(rows, 1)), rows))
+        table = Export(table.columns, chain(list(islice(rows, 1)), rows), table.identifying)
+        if kind in ("answers", "annotators") and campaign.questionnaire_version:
+            table = _with_profiles(instance, campaign, table)
         table = _with_names(table, _worker_names(instance, campaign, pseudonyms), pseudonyms)
     if not campaign.rehearsal:
         return table
     # Wherever the file ends up, it says what it is, and the reader of answers refuses it.
-    columns = _without_clashes(["simulated"], table.columns)
+    columns = without_clashes(["simulated"], table.columns)
     return Export([*columns[1:], columns[0]], ([*row, "yes"] for row in table.rows))
 
 
@@ -208,6 +186,25 @@ def _worker_names(instance: Instance, campaign: Campaign, pseudonyms: bool) -> d
     return {w.id: "w-" + hmac.digest(key, b"%d" % w.id, "sha256").hex()[:10] for w, _ in members}
 
 
+def _with_profiles(instance: Instance, campaign: Campaign, table: Export) -> Export:
+    """Adds each worker's responses to the questionnaire, after the other columns."""
+    with steps.whole_view(instance, campaign.id) as (session, campaign):
+        profiles = read_profiles(session, campaign)
+    questions, at = profiles.questions, table.columns.index("worker")
+    names = free_names([question.name for question in questions], table.columns)
+    cells: dict[Cell, list[Cell]] = {
+        worker: response_cells(questions, given) for worker, given in profiles.by_worker.items()
+    }
+    blank = response_cells(questions, {})
+    # What people write about themselves, such as an address, can undo a pseudonym.
+    written = {name for name, q in zip(names, questions, strict=True) if isinstance(q, FreeText)}
+    return Export(
+        [*table.columns, *names],
+        ([*row, *cells.get(row[at], blank)] for row in table.rows),
+        table.identifying.intersection(table.columns) | written,
+    )
+
+
 def _with_names(table: Export, names: Mapping[Cell, str], pseudonymous: bool) -> Export:
     """Puts names in place of the workers' ids. Whoever was erased meanwhile is left out."""
     at = table.columns.index("worker")
@@ -215,22 +212,9 @@ def _with_names(table: Export, names: Mapping[Cell, str], pseudonymous: bool) ->
     rows = ([*row[:at], names[row[at]], *row[at + 1 :]] for row in table.rows if row[at] in names)
     if not pseudonymous:
         return Export(table.columns, rows)
-    kept = [place for place, column in enumerate(table.columns) if column not in IDENTIFYING]
+    kept = [place for place, column in enumerate(table.columns) if column not in table.identifying]
     columns = [table.columns[place] for place in kept]
     return Export(columns, ([row[place] for place in kept] for row in rows))
-
-
-def _without_clashes(ours: list[str], theirs: list[str]) -> list[str]:
-    """Renames the lab's columns that share a name with the export's.
-
-    A lab's own column called `label` or `status` must not pass for ours.
-    """
-    columns = list(ours)
-    for column in theirs:
-        while column.casefold() in (taken.casefold() for taken in columns):
-            column = f"input {column}"
-        columns.append(column)
-    return columns
 
 
 def _choices_cell(choices: list[str]) -> str:
@@ -238,15 +222,3 @@ def _choices_cell(choices: list[str]) -> str:
     if joined.startswith(("[", "{")) or any(mark in "".join(choices) for mark in "|\r\n"):
         return json.dumps(choices, ensure_ascii=False)
     return joined
-
-
-def _yes_or_no(flag: bool) -> str:
-    return "yes" if flag else "no"
-
-
-def _rounded(number: float | None, digits: int) -> float | None:
-    return None if number is None else round(number, digits)
-
-
-def _timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

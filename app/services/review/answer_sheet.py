@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, and_
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Answer, Campaign, Choice, Gold, Task
 from crowdsift.app.services.common.domains import domain_names
+from crowdsift.app.storage.responses import read_answers
 
 # Beyond this, a page judges a sample, so that it opens at once. The report reads everything.
 MOST_ANSWERS_FOR_A_PAGE = 30_000
@@ -36,7 +39,7 @@ def read_sheet(session: Session, campaign: Campaign, which: ColumnElement[bool])
     connection, names = session.connection(), domain_names(session)
     choices = connection.execute(
         select(Choice.id, Choice.task_id, Choice.position, Choice.text)
-        .where(Choice.campaign_id == campaign.id)
+        .where(Choice.plain(campaign.id))
         .order_by(col(Choice.task_id), col(Choice.position))
     ).all()
     label_of = {key: f"Choice {at + 1}" if task else text for key, task, at, text in choices}
@@ -54,10 +57,26 @@ def read_sheet(session: Session, campaign: Campaign, which: ColumnElement[bool])
         seconds.append(took)
         domain_of[task] = names[domain or campaign.domain_id]
     known = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
-    gold = {task: label_of[choice] for task, choice in session.exec(known) if task in domain_of}
+    gold = {task: label_of[c] for task, c in session.exec(known) if c and task in domain_of}
     return AnswerSheet(
         answers, seconds, gold, domain_of, label_of, shared, len(shared) == len(choices)
     )
+
+
+def read_responses(
+    session: Session, codebook: Codebook, *where: ColumnElement[bool]
+) -> ResponseTable:
+    """Reads the answers of a campaign with a codebook."""
+    answers = read_answers(session, codebook, *where)
+    return ResponseTable(
+        (a.task_id, a.worker_id, a.responses, a.version, a.swapped) for a in answers
+    )
+
+
+def answers_in_use(campaign: Campaign) -> ColumnElement[bool]:
+    """Selects the counted answers to the tasks that are not retired."""
+    retired = select(Task.id).where(Task.within(campaign), col(Task.retired)).correlate(None)
+    return and_(counted_answers(campaign.id), ~col(Answer.task_id).in_(retired))
 
 
 def sample_of(campaign: Campaign, answers: int) -> ColumnElement[bool]:

@@ -46,6 +46,10 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
         in_use = select(Gold).join(Task).where(Task.within(campaign), ~col(Task.retired))
         known = session.exec(in_use).all()
         gold = [row for row in known if row.role in KNOWN_AHEAD]
+        unanswered = int((current.standing.label_index < 0).sum())
+        began = select(func.min(Gold.ruled_at)).where(
+            Gold.campaign_id == campaign.id, Gold.role == GoldRole.AUDIT
+        )
         return ReportSource(
             title=campaign.name,
             answers=answers,
@@ -56,12 +60,12 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
                 accuracy.calibrated_on,
             ),
             method=campaign.method,
-            gold={row.task_id: sheet.label_of[row.choice_id] for row in gold},
+            gold={row.task_id: sheet.label_of[row.choice_id or 0] for row in gold},
             domain_of=sheet.domain_of if len(set(sheet.domain_of.values())) > 1 else {},
             order=sheet.order(campaign),
             shared_choices=sheet.all_shared,
             simulated=campaign.rehearsal,
-            collection=_collection(session, campaign, current),
+            collection=collection_facts(session, campaign, current, unanswered),
             screening=screening_account(session, campaign.id),
             with_history=sum(
                 bool(history.get(worker)) for worker in {who for _, who, _ in answers}
@@ -70,12 +74,14 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
             adjudicated={row.task_id for row in known if row.role == GoldRole.ADJUDICATED},
             audited={row.task_id for row in known if row.role == GoldRole.AUDIT},
             audit=(accuracy.right, accuracy.audited),
-            answers_since_audit=_answers_since_audit(session, campaign),
+            answers_since_audit=answers_since(session, campaign, session.exec(began).one()),
             calibrating_audits=accuracy.calibrating_audits,
         )
 
 
-def _collection(session: Session, campaign: Campaign, current: labels.Labels) -> CollectionFacts:
+def collection_facts(
+    session: Session, campaign: Campaign, current: labels.Labels, unanswered: int
+) -> CollectionFacts:
     counted = counted_answers(campaign.id)
     status = Counter(current.standing.status.tolist())
     retired = select(func.count()).where(Task.within(campaign), col(Task.retired))
@@ -92,7 +98,7 @@ def _collection(session: Session, campaign: Campaign, current: labels.Labels) ->
         imported=_count_answers(session, counted & imported & ~col(Task.retired)),
         closed=campaign.state == CampaignState.CLOSED,
         open=status[Status.OPEN] + status[Status.NEEDS_WORKER],
-        unanswered=int((current.standing.label_index < 0).sum()),
+        unanswered=unanswered,
         unsure=status[Status.UNSURE],
         sure_at=campaign.stop_confidence,
         retired=session.exec(retired).one(),
@@ -102,12 +108,7 @@ def _collection(session: Session, campaign: Campaign, current: labels.Labels) ->
     )
 
 
-def _answers_since_audit(session: Session, campaign: Campaign) -> int:
-    began = session.exec(
-        select(func.min(Gold.ruled_at)).where(
-            Gold.campaign_id == campaign.id, Gold.role == GoldRole.AUDIT
-        )
-    ).one()
+def answers_since(session: Session, campaign: Campaign, began: float | None) -> int:
     if began is None:
         return 0
     later = col(Answer.given_at) > began

@@ -1,0 +1,1 @@
+"""What a campaign found, question by question and group by group."""

@@ -1,0 +1,1 @@
+"""What a campaign's answers show, question by question."""
