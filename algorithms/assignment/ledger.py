@@ -19,6 +19,8 @@ class Ledger:
         self.is_gold = is_gold.copy()
         self.answers: Ints = np.zeros(len(is_gold), int)
         self.leases: Ints = np.zeros(len(is_gold), int)
+        # Answers that lack a question added since. They were paid for, but meet no overlap.
+        self._incomplete: Ints = np.zeros(len(is_gold), int)
         self.held: set[tuple[Name, int]] = set()  # (worker, task)
         # Tasks that a worker must not be given: those held, and those finished for good.
         self.barred: defaultdict[Name, set[int]] = defaultdict(set)
@@ -39,10 +41,15 @@ class Ledger:
         self.answers[task] += 1
         self.spent += not self.is_gold[task]
 
+    def count_incomplete(self, tasks: slice, answers: Ints | int) -> None:
+        """Counts more incomplete answers to these tasks, or fewer."""
+        self._incomplete[tasks] += answers
+        self.spent += int((answers * ~self.is_gold[tasks]).sum())
+
     def make_gold(self, task: int) -> None:
         if not self.is_gold[task]:
             self.is_gold[task] = True
-            self.spent -= int(self.answers[task])
+            self.spent -= int(self.answers[task] + self._incomplete[task])
             for worker in [holder for holder, held in self.held if held == task]:
                 self.release(worker, task)
 

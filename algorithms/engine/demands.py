@@ -15,6 +15,7 @@ from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, any_in_r
 from crowdsift.algorithms.engine.part_models import PartModels
 from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.algorithms.questions.base import Question
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.text import FreeText
 
 # A first response to a question with a fixed overlap is worth about as much as a first answer by
@@ -34,13 +35,15 @@ class _Demand:
     ) -> None:
         self._sheet, self._needed, self.policy = sheet, needed, policy
         self._is_even = isinstance(policy, Even)
-        questions = sheet.codebook.questions
-        self.columns = np.flatnonzero([covers(question) for question in questions])
-        self._questions = [questions[column] for column in self.columns]
+        codebook = sheet.codebook
+        self.columns = np.flatnonzero([covers(question) for question in codebook.questions])
+        passed = [_can_be_passed(codebook.questions[at], codebook) for at in self.columns]
+        self._can_be_passed = np.array(passed, bool)
 
     @property
     def is_gold(self) -> Flags:
-        return ~any_in_row(self._needed[:, self.columns])
+        """The tasks that need no answer, thanks to a known value."""
+        return any_in_row(self._sheet.is_known) & ~any_in_row(self._needed[:, self.columns])
 
 
 class InferredDemand(_Demand):
@@ -51,7 +54,6 @@ class InferredDemand(_Demand):
     ) -> None:
         super().__init__(sheet, needed, policy, lambda question: question.is_inferred)
         self._models, self._parts = models, models.parts
-        self._is_optional = np.array([not question.required for question in self._questions], bool)
         self._column_of_part = self.columns[self._parts.question_of_part]
 
     def unsettled(self, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
@@ -91,12 +93,12 @@ class InferredDemand(_Demand):
             return load
         truth = self._models.truth[tasks]
         entropy = -self._parts.sums(truth * np.log(np.maximum(truth, 1e-300)))
-        return urgency((entropy * self._needed[tasks, self._column_of_part]).sum(axis=1))
+        return urgency((entropy * self._needed_parts(tasks)).sum(axis=1))
 
     def score(self, worker: Name, tasks: Ints, load: Ints) -> Floats:
         if self._is_even:
             return -load.astype(float)
-        needed = self._needed[tasks[:, None], self._column_of_part]
+        needed = self._needed_parts(tasks)
         score: Floats = (self._models.benefit(worker, tasks) * needed).sum(axis=1)
         return score
 
@@ -113,6 +115,9 @@ class InferredDemand(_Demand):
         counted = self._labelled()[:, parts.question_of_part] & (parts.sums(votes) > 0)
         return any_in_row(overruled & counted)
 
+    def _needed_parts(self, tasks: Ints | slice) -> Flags:
+        return self._needed[tasks][:, self._column_of_part] & ~self._parts.is_retired_tick
+
     def _labelled(self) -> Flags:
         return self._needed[:, self.columns] & (self._sheet.responses[:, self.columns] > 0)
 
@@ -123,11 +128,11 @@ class InferredDemand(_Demand):
         """
         responses = self._sheet.responses[tasks, self.columns]
         confidence = self._sheet.confidence[tasks, self.columns]
-        if not self._is_optional.any():
+        if not self._can_be_passed.any():
             return responses, confidence
         return (
-            np.maximum(responses, answers[:, None] * self._is_optional),
-            np.where(self._is_optional & (responses == 0), 1.0, confidence),
+            np.maximum(responses, answers[:, None] * self._can_be_passed),
+            np.where(self._can_be_passed & (responses == 0), 1.0, confidence),
         )
 
 
@@ -147,22 +152,14 @@ class FixedDemand(_Demand):
             lambda q: not q.is_inferred and (only_comments or not _is_comment(q)),
         )
 
-        def can_be_passed(question: Question | None) -> bool:
-            """Whether someone can rightly give no response, whatever the labels are."""
-            if question is None:
-                return False
-            parent = codebook.by_id[question.show_if.question] if question.show_if else None
-            follows_opinion = parent is not None and not parent.is_inferred
-            return not question.required or follows_opinion or can_be_passed(parent)
-
-        self._by_answers = np.array([can_be_passed(question) for question in self._questions], bool)
-
     def wanted(self, overlap: Overlap, answers: Ints, tasks: slice) -> Floats:
         needed, to_cap = self._needed[tasks, self.columns], answers_to_cap(overlap, answers)
         if overlap.confidence is None:
             return np.where(needed.any(axis=1), to_cap, 0.0)
         responses = self._sheet.responses[tasks, self.columns]
-        missing = overlap.fixed_answers - np.maximum(responses, answers[:, None] * self._by_answers)
+        missing = overlap.fixed_answers - np.maximum(
+            responses, answers[:, None] * self._can_be_passed
+        )
         wanted: Floats = np.minimum((missing * needed).max(axis=1, initial=0), to_cap)
         return wanted
 
@@ -177,6 +174,14 @@ class FixedDemand(_Demand):
         questions = self._needed[tasks][:, self.columns].sum(axis=1)
         worth: Floats = FIRST_RESPONSE * questions * 2 / ((load + 1) * (load + 2))
         return worth
+
+
+def _can_be_passed(question: Question, codebook: Codebook) -> bool:
+    """Whether someone can rightly give no response, whatever the labels are."""
+    if not question.required or question.show_if is None:
+        return not question.required
+    parent = codebook.by_id[question.show_if.question]
+    return not parent.is_inferred or _can_be_passed(parent, codebook)
 
 
 def _is_comment(question: Question) -> bool:

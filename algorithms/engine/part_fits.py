@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crowdsift.algorithms.core.answers import Answers
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, any_in_row
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.engine.parts import BLANK, Parts
 from crowdsift.algorithms.inference.calibration import calibrate
@@ -29,6 +29,7 @@ class PartsFit:
     discount: Floats
     calibrated_on: Ints
     records: Records
+    whole_responses: dict[int, Tally]  # To each multi-select, by its id.
 
     def track_records(self) -> Records:
         """{worker: {domain: (expected correct, total)}}, summed over the questions.
@@ -61,6 +62,7 @@ class PartsSnapshot:
         priors, calibrations = np.ones((3, len(parts))), np.zeros((3, len(parts)))
         calibrations[0] = 1
         records: Records = {}
+        right: dict[int, Floats] = {}  # Each answer's chance of having all its ticks right.
         for part in range(len(parts)):
             votes = self._votes(part)
             history = Tally.empty(*shape) if parts.is_tick[part] else self.history
@@ -73,7 +75,12 @@ class PartsSnapshot:
             truth[:, parts.cells(part)] = stated.T
             correct[:, part], total[:, part] = fit.tally.correct, fit.tally.total
             priors[:, part] = fit.prior.crowd, fit.prior.worker_strength, fit.prior.domain_strength
-            if not parts.is_tick[part]:
+            if parts.is_tick[part]:
+                question = parts.questions[parts.question_of_part[part]].id
+                chance = fit.truth[votes.answers.choice, votes.answers.task]
+                so_far = right.setdefault(question, np.ones(len(self.task)))
+                so_far[self.outcomes[:, part] != BLANK] *= chance
+            else:
                 _add(records, track_records(votes.tasks, votes.answers, self.workers, fit.quality))
         by_part: Any = priors  # Shrinkage works on arrays of priors as it does on one.
         prior = Prior(by_part[0], by_part[1], by_part[2][:, None])
@@ -87,7 +94,21 @@ class PartsSnapshot:
             discount,
             gold_tasks.astype(int),
             records,
+            {question: self._tally(question, chances) for question, chances in right.items()},
         )
+
+    def _tally(self, question: int, right: Floats) -> Tally:
+        """Sums the answers' chances of being `right`, where gold or another answer judges them."""
+        parts, domains = self.parts.of_question[question], self.tasks.domains
+        given = any_in_row(self.outcomes[:, parts] != BLANK)
+        is_shared = np.bincount(self.task[given], minlength=len(self.tasks)) > 1
+        judged = given & (is_shared | any_in_row(self.known[:, parts] != BLANK))[self.task]
+        task, worker = self.task[judged], self.worker[judged]
+        tally = Tally.empty(*self.history.total.shape)
+        for domain, weight in zip(domains.index, domains.weight, strict=True):
+            np.add.at(tally.correct, (worker, domain[task]), weight[task] * right[judged])
+            np.add.at(tally.total, (worker, domain[task]), weight[task])
+        return tally
 
     def _votes(self, part: int) -> Votes:
         table = self.tasks.asking(

@@ -10,7 +10,6 @@ from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.engine.part_fits import PartsFit, PartsSnapshot
 from crowdsift.algorithms.engine.parts import BLANK, Parts
-from crowdsift.algorithms.engine.question import WorkerQuality
 from crowdsift.algorithms.inference.methods import Method
 from crowdsift.algorithms.inference.quality import Tally, TrackRecord
 
@@ -27,11 +26,12 @@ class PartModels:
     """
 
     def __init__(self, parts: Parts, tasks: TaskTable, method: Method) -> None:
-        self.parts, self.tasks, self._method = parts, tasks, method
+        self.parts, self.tasks, self.method = parts, tasks, method
         self.workers: dict[Name, int] = {}
         self.known: Ints = np.full((len(tasks), len(parts)), BLANK, np.int16)
         self._is_random: Flags = np.zeros(self.known.shape, bool)
         self.votes: Ints = np.zeros((len(tasks), len(parts.part_of_cell)), np.int32)
+        self.truth: Floats = np.empty(self.votes.shape)
         self._task, self._worker, self._outcomes = array("i"), array("i"), array("h")
         self._history = Tally.empty(0, len(tasks.domains.names))
         self._uses_history = ~parts.is_tick[:, None]
@@ -106,7 +106,7 @@ class PartModels:
             self._is_random.copy(),
             list(self.workers),
             self._history.resized(len(self.workers)),
-            self._method,
+            self.method,
             serial=next(self._serials),
             changes=self._fitted_changes + len(self._pending),
         )
@@ -137,27 +137,15 @@ class PartModels:
         noise = right * np.log(right) + (1 - right) * np.log(wrong)
         return noise - parts.sums(chance * np.log(chance))
 
-    def qualities(self, counted: Flags) -> dict[Name, WorkerQuality]:
-        """Each worker's chance of a right response, over the questions that are `counted`.
-
-        A response to a multi-select is right if all its ticks are.
-        """
-        if not counted.any():
-            return {}
-        found, first, domains = {}, self.parts.first_parts, self.tasks.domains.names
-        for worker, position in self.workers.items():
-            record = self._record(position)
-            quality = np.multiply.reduceat(self._method.quality(record, self.fit.prior), first)
-            # The sliver gives a worker without answers the plain mean.
-            weight = np.maximum.reduceat(record.total, first)[counted] + 1e-9
-            by_domain = np.average(quality[counted], axis=0, weights=weight)
-            pairs = zip(by_domain.tolist(), weight.max(axis=0).round(6).tolist(), strict=True)
-            overall = float(np.average(by_domain, weights=weight.sum(axis=0)))
-            found[worker] = WorkerQuality(overall, dict(zip(domains, pairs, strict=True)))
-        return found
+    def record_of(self, worker: int) -> Tally:
+        """A worker's tally by (part, domain), with their history."""
+        history, uses = self._history[worker], self._uses_history
+        return self._own_tally(worker) + Tally(history.correct * uses, history.total * uses)
 
     def _take(self, fit: PartsFit) -> None:
-        self.fit, self.truth = fit, fit.truth
+        # Only a known value makes a choice certain that no answer gave.
+        is_given = (self.votes > 0) | (fit.truth == 1)
+        self.fit, self.truth[:] = fit, self.parts.without_retired(fit.truth, is_given)
         self._newcomers: dict[int, Tally] = {}
         self._pending, self._fitted_changes = [], fit.snapshot.changes
 
@@ -169,13 +157,9 @@ class PartModels:
             self._newcomers[worker] = Tally.empty(len(self.parts), len(self.tasks.domains.names))
         return self._newcomers[worker]
 
-    def _record(self, worker: int) -> Tally:
-        history, uses = self._history[worker], self._uses_history
-        return self._own_tally(worker) + Tally(history.correct * uses, history.total * uses)
-
     def _quality_on(self, worker: int, tasks: Ints) -> Floats:
         """By (task, part), the chance that the worker is right; never below a guess's."""
-        by_domain = self._method.quality(self._record(worker), self.fit.prior).T
+        by_domain = self.method.quality(self.record_of(worker), self.fit.prior).T
         domains = self.tasks.domains
         quality = np.einsum(
             "kt,ktp->tp", domains.weight[:, tasks], by_domain[domains.index[:, tasks]]
@@ -197,10 +181,11 @@ class PartModels:
         self._count(task, before, after)
         counts, is_known = parts.sums(self.votes[task]), self.known[task] != BLANK
         truth = self.truth[task]
-        if after is not None and self._method.weighs_workers:
+        if after is not None and self.method.weighs_workers:
             truth = self._weighed(task, worker, before, after, earlier, counts)
         elif after is not None:
             truth = parts.normalised(self.votes[task] + (counts == 0)[parts.part_of_cell] * 1.0)
+        truth = parts.without_retired(truth, self.votes[task] > 0)
         if is_known.any():
             truth = np.where(is_known[parts.part_of_cell], 0.0, truth)
             truth[(parts.start + self.known[task])[is_known]] = 1

@@ -42,6 +42,14 @@ class Parts:
         self.question_of_part: Ints = np.repeat(
             np.arange(len(self.questions)), np.diff([*self.first_parts, len(widths)])
         )
+        self.cells_of = {
+            q.id: np.array([self.cell_of[c] for c in q.choice]) for q in self.questions
+        }
+        retired = [c.id for question in self.questions for c in question.choices if c.retired]
+        is_retired = np.isin(np.arange(sum(widths)), [self.cell_of[choice] for choice in retired])
+        # No new answer can hold these outcomes, or say anything of these parts.
+        self.is_retired_cell: Flags = is_retired & ~self.is_tick[self.part_of_cell]
+        self.is_retired_tick: Flags = self.is_tick & (self.sums(is_retired * 1) > 0)
         self._unticked: dict[tuple[int, int | None], list[int]] = {}
 
     def __len__(self) -> int:
@@ -54,6 +62,7 @@ class Parts:
         """Each part's outcome in these responses, or BLANK.
 
         A choice that was not on offer in their `version` of the codebook was not turned down.
+        One that is newer than this codebook is passed over.
         """
         outcomes = [BLANK] * len(self.width)
         for question in self.questions:
@@ -62,28 +71,28 @@ class Parts:
             parts = self.of_question[question.id]
             if isinstance(question, Multi):
                 outcomes[parts] = self._nothing_ticked(question, version)
-                for choice in value:
+                for choice in filter(self._place.__contains__, value):
                     outcomes[parts.start + self._place[choice]] = 1
             else:
-                outcomes[parts.start] = self._place[value]
+                outcomes[parts.start] = self._place.get(value, BLANK)
         return outcomes
 
     def sums(self, by_cell: Floats | Ints) -> Floats:
-        return self._reduced(np.add, by_cell, self.start)
+        summed: Floats = np.add.reduceat(by_cell, self.start, axis=-1)
+        return summed
 
     def largest(self, by_cell: Floats) -> Floats:
-        return self._reduced(np.maximum, by_cell, self.start)
-
-    def least_by_question(self, by_part: Floats) -> Floats:
-        return self._reduced(np.minimum, by_part, self.first_parts)
+        largest: Floats = np.maximum.reduceat(by_cell, self.start, axis=-1)
+        return largest
 
     def normalised(self, by_cell: Floats) -> Floats:
         return by_cell / self.sums(by_cell)[..., self.part_of_cell]
 
-    @staticmethod
-    def _reduced(operation: np.ufunc, values: Floats | Ints, starts: Ints) -> Floats:
-        reduced: Floats = operation.reduceat(values, starts, axis=-1)
-        return reduced
+    def without_retired(self, truth: Floats, is_given: Flags) -> Floats:
+        """The probabilities, with none on a retired choice that no answer or known value holds."""
+        if not self.is_retired_cell.any():
+            return truth
+        return self.normalised(np.maximum(truth, 1e-300) * (is_given | ~self.is_retired_cell))
 
     def _nothing_ticked(self, question: Question, version: int | None) -> list[int]:
         if (key := (question.id, version)) not in self._unticked:

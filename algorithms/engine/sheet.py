@@ -8,9 +8,9 @@ from itertools import compress
 import numpy as np
 
 from crowdsift.algorithms.assignment.overlap import Overlap, is_confident
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, any_in_row
 from crowdsift.algorithms.engine.parts import Parts
-from crowdsift.algorithms.questions.base import Question, QuestionLabel, Value
+from crowdsift.algorithms.questions.base import Condition, Question, QuestionLabel, Value
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.multi import Multi
 
@@ -42,11 +42,6 @@ class LabelSheet:
     def column(self) -> dict[int, int]:
         return {question.id: at for at, question in enumerate(self.codebook.questions)}
 
-    @cached_property
-    def _cells(self) -> dict[int, Ints]:
-        cell_of = self.parts.cell_of
-        return {q.id: np.array([cell_of[c] for c in q.choice]) for q in self.parts.questions}
-
     def of(self, task: Name, question: Question) -> QuestionLabel:
         """A task's label for a question. A number has none here unless it is known."""
         at, column = self.place.get(task), self.column.get(question.id)
@@ -61,26 +56,44 @@ class LabelSheet:
         chances = self.chances(at, question) if question.is_inferred else {}
         if is_known:
             return QuestionLabel(self.known[task][question.id], 1.0, chances, responses, known=True)
+        chosen = compress(question.choice, self.chosen(question, slice(at, at + 1))[0].tolist())
+        value = tuple(sorted(chosen)) if isinstance(question, Multi) else next(chosen)
+        return QuestionLabel(
+            value, min(float(self.confidence[at, column]), 1.0), chances, responses
+        )
+
+    def chosen(self, question: Question, tasks: slice) -> Flags:
+        """By (task, choice), what the label of an inferred question would hold."""
+        cells = self.parts.cells_of[question.id]
+        chances = self.truth[tasks, cells]
         if isinstance(question, Multi):
-            cells = self._cells[question.id]
-            ticked = self.truth[at, cells] * (self.votes[at, cells] > 0)
-            chosen = compress(question.choice, question.likeliest(ticked[None])[0])
-            value: Value = tuple(sorted(chosen))
-            sure = min((p if c in value else 1 - p for c, p in chances.items()), default=None)
-            return QuestionLabel(value, sure, chances, responses)
+            is_known = self.is_known[tasks, self.column[question.id], None]
+            return question.likeliest(chances * ((self.votes[tasks, cells] > 0) | is_known))
         # Rounded, so that a tie does not hang on the order in which its answers were summed.
-        value = max(chances, key=lambda choice: round(chances[choice], 9))
-        return QuestionLabel(value, chances[value], chances, responses)
+        best: Flags = np.arange(len(cells)) == chances.round(9).argmax(axis=1)[:, None]
+        return best
 
     def chances(self, at: int, question: Question) -> dict[int, float]:
         """Each choice's probability. One that nobody was offered on this task has none."""
-        cells = self._cells[question.id]
+        cells = self.parts.cells_of[question.id]
         chances = np.minimum(self.truth[at, cells], 1.0).tolist()
         ids = question.choice
         if not isinstance(question, Multi) or self.is_known[at, self.column[question.id]]:
             return dict(zip(ids, chances, strict=True))
         seen = (self.votes[at, cells - 1] + self.votes[at, cells]).tolist()
         return {i: chance for i, chance, given in zip(ids, chances, seen, strict=True) if given}
+
+    def follow_models(self, tasks: slice) -> None:
+        """Brings the confidences up to date, and which follow-ups the labels show."""
+        parts = self.parts
+        self.confidence[tasks, self._inferred] = parts.largest(self.truth[tasks])[
+            :, parts.first_parts
+        ]
+        for column, question in enumerate(self.codebook.questions):
+            if isinstance(question, Multi) and question.is_inferred:
+                self.confidence[tasks, column] = self._least_sure_choice(question, tasks)
+            if (condition := question.show_if) is not None:
+                self.applies[tasks, column] = self._meets(condition, tasks)
 
     def inferred(self, question: Question) -> Ints:
         """The places of the tasks whose label for this question comes from the crowd."""
@@ -93,3 +106,28 @@ class LabelSheet:
     def is_sure(self, overlap: Overlap) -> Flags:
         """Where a label meets the rule for stopping."""
         return is_confident(overlap, self.responses, self.confidence)
+
+    @cached_property
+    def _inferred(self) -> Ints:
+        return np.array([self.column[question.id] for question in self.parts.questions], int)
+
+    def _least_sure_choice(self, question: Multi, tasks: slice) -> Floats:
+        """The least chance that the label is right to hold, or not to hold, one of the choices."""
+        cells = self.parts.cells_of[question.id]
+        chances = self.truth[tasks, cells]
+        right = np.where(self.chosen(question, tasks), chances, 1 - chances)
+        # A choice that was retired, or that nobody was offered, holds no task open.
+        is_seen = self.votes[tasks, cells - 1] + self.votes[tasks, cells] > 0
+        counted = is_seen & ~self.parts.is_retired_tick[self.parts.of_question[question.id]]
+        least: Floats = right.min(axis=1, where=counted, initial=1.0)
+        return least
+
+    def _meets(self, condition: Condition, tasks: slice) -> Flags:
+        """Whether each task's labels show a follow-up. An opinion has no label to hide one."""
+        parent, column = self.codebook.by_id[condition.question], self.column[condition.question]
+        if not parent.is_inferred:
+            return self.applies[tasks, column]
+        showing = [choice in condition.choices for choice in parent.choice]
+        has_label = (self.responses[tasks, column] > 0) | self.is_known[tasks, column]
+        among = any_in_row(self.chosen(parent, tasks) & showing)
+        return self.applies[tasks, column] & has_label & among
