@@ -1,16 +1,25 @@
 """`crowdsift aggregate`: labels from files of answers, with no database."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from crowdsift.algorithms.inference import aggregation
+from crowdsift.algorithms.results.label_table import LabelTable
 from crowdsift.app.cli.common import TABLE, encoding_option, say, say_encodings
 from crowdsift.app.cli.output import emit, output_options, would_overwrite, write_file
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.codebooks.writer import codebook_table
+from crowdsift.app.files.problems import counted, listed
+from crowdsift.app.files.tables.writers import Rows
 from crowdsift.app.report import render_report
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
-from crowdsift.app.services.review import file_labels
+from crowdsift.app.services.review import coded_labels, file_labels
+from crowdsift.app.services.review.file_labels import Inputs
+from crowdsift.app.storage.media import is_stream
+
+Labels = tuple[Sequence[str], Rows]
 
 COLUMNS = ("task", "label", "confidence", "answers")
 
@@ -19,6 +28,13 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=TABLE)
+@click.option("--codebook", type=TABLE, help="A table of the questions that the answers are to.")
+@click.option(
+    "--suggest-codebook",
+    "suggestion",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Only write a codebook worked out from the answers to this file.",
+)
 @click.option(
     "--method",
     type=click.Choice(aggregation.METHODS),
@@ -26,7 +42,11 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
     show_default=True,
     help="How to infer the labels.",
 )
-@click.option("--gold", type=TABLE, help="Known answers, in the columns task and gold.")
+@click.option(
+    "--gold",
+    type=TABLE,
+    help="Known answers: task and gold, or with a codebook task, question and truth.",
+)
 @click.option("--tasks", type=TABLE, help="A task file that gives domains or choices by id.")
 @click.option("--task", metavar="COL", help="The column that names the task.")
 @click.option("--worker", metavar="COL", help="The column that names the worker.")
@@ -42,6 +62,8 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
 @output_options
 def aggregate(
     files: tuple[Path, ...],
+    codebook: Path | None,
+    suggestion: Path | None,
     method: str,
     gold: Path | None,
     tasks: Path | None,
@@ -61,23 +83,41 @@ def aggregate(
     from MTurk, Label Studio, Toloka, Figure Eight, Zooniverse, Potato, doccano, Qualtrics or
     Google Forms; or a zip of those. The result has the columns task, label, confidence and answers.
 
+    With --codebook, the answers have the columns task, worker and one for each question, or task,
+    worker, question and label; or they are an export. The result has each question's columns.
+
     \b
     Examples:
       crowdsift aggregate answers.csv
+      crowdsift aggregate answers.csv --codebook codebook.csv
+      crowdsift aggregate export.json --suggest-codebook codebook.csv
       crowdsift aggregate week1.csv week2.xlsx --gold gold.csv -o labels.xlsx
       crowdsift aggregate answers.csv --tasks tasks.csv --method docs
       crowdsift aggregate ratings.csv --task photo --worker who --label 'verdict*'
       crowdsift aggregate batch_results.csv --label 'Answer.image*'
       crowdsift aggregate ratings.csv --report quality.html --order poor,fair,good
     """
+    inputs = Inputs(files, gold, tasks, AnswerColumns(task, worker, label), sheet, encoding)
+    if suggestion:
+        others = {"codebook": codebook, "gold": gold, "tasks": tasks, "report": report}
+        _suggest(inputs, suggestion, others | {"order": order, "output": output}, as_json)
+        return
+    if order is not None and codebook:
+        raise UserError("--order is not for a codebook: there, give the question the type scale.")
     if order is not None and report is None:
         raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
-    if would_overwrite(report, *files, gold, tasks, output):
+    if would_overwrite(report, *files, gold, tasks, codebook, output):
         raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
-    if would_overwrite(output, *files, gold, tasks):
+    if would_overwrite(output, *files, gold, tasks, codebook):
         raise UserError(f"The labels would overwrite {output}. Give them a file of their own.")
-    columns = AnswerColumns(task, worker, label)
-    inputs = file_labels.Inputs(files, gold, tasks, columns, sheet, encoding)
+    if codebook:
+        columns, rows = _labels_by_question(inputs, codebook, method, report)
+    else:
+        columns, rows = _labels(inputs, method, order, report)
+    emit(columns, rows, as_json=as_json, output=output)
+
+
+def _labels(inputs: Inputs, method: str, order: str | None, report: Path | None) -> Labels:
     inferred = file_labels.infer_labels(inputs, method, order, say_encodings, say)
     result = inferred.result
     if not result.calibrated_on:
@@ -88,4 +128,30 @@ def aggregate(
         (str(key), str(choice), round(result.confidence[key], 4), result.answers[key])
         for key, choice in result.labels.items()
     )
-    emit(COLUMNS, rows, as_json=as_json, output=output)
+    return COLUMNS, rows
+
+
+def _labels_by_question(inputs: Inputs, codebook: Path, method: str, report: Path | None) -> Labels:
+    if report:
+        raise UserError("--report cannot be used with --codebook.")
+    inferred = coded_labels.infer_labels(inputs, codebook, method, say_encodings, say)
+    say("\n".join(inferred.summary()))
+    if unchecked := inferred.uncalibrated:
+        some = any(inferred.sheet.calibrated_on.values())
+        say(f"For {listed(unchecked)}: {OWN_ESTIMATE}" if some else OWN_ESTIMATE)
+    table = LabelTable(inferred.sheet, ((one.task, one.responses) for one in inferred.answers))
+    return table.columns, table.rows()
+
+
+def _suggest(inputs: Inputs, file: Path, others: Mapping[str, object], as_json: bool) -> None:
+    if given := [f"--{flag}" for flag, value in others.items() if value is not None]:
+        raise UserError(f"--suggest-codebook only writes a codebook; leave out {', '.join(given)}.")
+    # The owner may have spent an hour correcting the last suggestion.
+    if file.is_file() and not is_stream(file):
+        raise UserError(f"{file} exists already. Give the codebook a new file.")
+    codebook, notes = coded_labels.suggest_codebook(inputs, say_encodings)
+    emit(*codebook_table(codebook), as_json=as_json, output=file)
+    for note in notes:
+        say(note)
+    questions = counted(len(codebook.questions), "question")
+    say(f"Wrote {questions} to {file}. Check the types and choices, then pass it as --codebook.")

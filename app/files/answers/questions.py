@@ -142,7 +142,8 @@ def every_question(
     if options.label:
         singly = [[column] for column in offered if column in likely]
         return chosen_columns(table, options.label, offered, singly, notes, prefix)
-    chosen, private = [], []
+    chosen: list[str] = []
+    private: list[str] = []
     for column in offered:
         name = column.removeprefix(prefix)
         wanted = options.codebook is not None and asked_as(options.codebook, name) is not None

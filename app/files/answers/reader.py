@@ -1,48 +1,26 @@
 """Reads files of answers, each in its own format, and merges them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers.alignment import align
 from crowdsift.app.files.answers.extraction import REPLACED, Extracted, extract, is_earlier
-from crowdsift.app.files.answers.layout import ColumnOptions, Layout, check_rows
+from crowdsift.app.files.answers.layout import ColumnOptions, Layout, check_answers
 from crowdsift.app.files.answers.mismatches import check_task_ids, lookalikes
 from crowdsift.app.files.answers.privacy import masked
 from crowdsift.app.files.answers.results import FileAnswer, FileAnswers
 from crowdsift.app.files.answers.sheets import plain_tables
 from crowdsift.app.files.answers.spellings import merged_spellings, spelling_key
-from crowdsift.app.files.answers.tools import (
-    doccano,
-    figure_eight,
-    google_forms,
-    label_studio,
-    mturk,
-    potato,
-    qualtrics,
-    toloka,
-    zooniverse,
-)
+from crowdsift.app.files.answers.tools.known import tool_layout
 from crowdsift.app.files.answers.tools.label_studio_storage import gathered
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables.table import Table
 
-TOOLS = [
-    (mturk.recognises, mturk.layout),
-    (toloka.recognises, toloka.layout),
-    (figure_eight.recognises, figure_eight.layout),
-    (label_studio.recognises, label_studio.layout),
-    (zooniverse.recognises, zooniverse.layout),
-    (potato.recognises, potato.layout),
-    (qualtrics.recognises, qualtrics.layout),
-    (doccano.recognises, doccano.layout),
-    (google_forms.recognises, google_forms.layout),
-]
-
 
 def holds_answers(table: Table) -> bool:
     """Tells a file of answers from a file of tasks."""
-    return any(recognises(table) for recognises, _ in TOOLS) or plain_tables.recognises(table)
+    return bool(tool_layout(table)) or plain_tables.recognises(table)
 
 
 def read_answers(
@@ -67,17 +45,20 @@ def read_answers(
     return read
 
 
-def _layout(table: Table, options: ColumnOptions) -> Layout:
-    check_rows(table)
-    if not table.rows:
-        raise UserError(f"{table.name} has a header but no answers.")
+def check_table(table: Table, questions: Collection[str] = ()) -> None:
+    """Refuses a damaged, empty or simulated file. `questions` are the columns that hold answers."""
+    check_answers(table)
     for column in named(table.columns, ["simulated"]):
-        if "yes" in map(str.lower, table.values(column)):
+        if column not in questions and "yes" in map(str.lower, table.values(column)):
             raise UserError(
                 f"{table.name} comes from a rehearsal. Its answers are simulated, "
                 "so they cannot be used as real ones."
             )
-    read = next((read for recognises, read in TOOLS if recognises(table)), plain_tables.layout)
+
+
+def _layout(table: Table, options: ColumnOptions) -> Layout:
+    check_table(table)
+    read = tool_layout(table) or plain_tables.layout
     return read(table, options)
 
 

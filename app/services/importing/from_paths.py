@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
-from crowdsift.app.files.answers import FileAnswers
 from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables.table import Table
 from crowdsift.app.files.tables.workbooks import SeveralSheets
@@ -16,6 +16,7 @@ from crowdsift.app.services.importing import imports
 from crowdsift.app.services.importing.answers.answer_changes import AnswerChanges
 from crowdsift.app.services.importing.answers.answer_files import (
     AnswerColumns,
+    ReadAnswers,
     table_files,
     tables_in,
 )
@@ -33,12 +34,13 @@ class Options:
     encoding: str | None
     choices: str | None
     show: str | None
+    codebook: Codebook | None = None
 
 
 @dataclass(frozen=True)
 class SortedFiles:
     tasks: list[Reading]
-    answers: FileAnswers | None  # Those of all the other files, merged.
+    answers: ReadAnswers | None  # Those of all the other files, merged.
     choices: str
 
 
@@ -59,7 +61,9 @@ def sort_files(
     columns = options.columns
     tables = {path: _tables_at(path, options) for path in paths}
     on_tables([table for own in tables.values() for table in own])
-    of_answers = [path for path, own in tables.items() if columns.find_answers_in(own)]
+    of_answers = [
+        path for path, own in tables.items() if columns.find_answers_in(own, options.codebook)
+    ]
     if not of_answers and columns != AnswerColumns():
         of_answers = [path for path, own in tables.items() if own]
     tasks = [
@@ -68,7 +72,7 @@ def sort_files(
         if path not in of_answers
     ]
     answer_tables = [table for path in of_answers for table in tables[path]]
-    answers = columns.read(answer_tables) if answer_tables else None
+    answers = columns.read_by(answer_tables, options.codebook) if answer_tables else None
     if options.show and not tasks:
         raise UserError("--show chooses among the columns of a file of tasks; this holds answers.")
     return SortedFiles(tasks, answers, options.choices or "")

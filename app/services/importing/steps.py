@@ -17,17 +17,23 @@ from crowdsift.app.models import Campaign, CampaignState
 from crowdsift.app.models.imports import ImportStep, StepKind, import_under_way
 from crowdsift.app.services.common import campaigns, jobs
 from crowdsift.app.services.common.jobs import Progress
-from crowdsift.app.services.importing import known_rows, updates
+from crowdsift.app.services.importing import coded_rows, known_rows, updates
 from crowdsift.app.services.tasks import gold
 
 Item = TypeVar("Item")
 Step = tuple[StepKind, list[Any]]
 
+
+def _add_answers(session: Session, campaign: Campaign, rows: list[Any]) -> None:
+    add = coded_rows.add_answers if campaign.has_codebook else known_rows.add_answers
+    add(session, campaign, rows)
+
+
 _ACTIONS: dict[StepKind, Callable[[Session, Campaign, list[Any]], None]] = {
     StepKind.MEMBERS: known_rows.add_members,
     StepKind.UPDATES: updates.apply_updates,
     StepKind.GOLD: known_rows.add_gold,
-    StepKind.ANSWERS: known_rows.add_answers,
+    StepKind.ANSWERS: _add_answers,
     StepKind.FINISH: lambda session, campaign, _: gold.assign_roles(session, campaign),
 }
 

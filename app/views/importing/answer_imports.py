@@ -1,18 +1,30 @@
 """Uploading answers from other tools, checking how they will be read, and importing them."""
 
-from flask import Blueprint, g, render_template, request
+from typing import Any
+
+from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 
+from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.codebooks.writer import codebook_table
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.models import JobState
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.importing import from_uploads
+from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks
 from crowdsift.app.services.importing.answers import answer_preview, held_answers
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns, uploaded_files
 from crowdsift.app.services.importing.answers.answer_preview import AnswerReading
 from crowdsift.app.services.importing.imports import NewCampaign
-from crowdsift.app.views.common.pages import from_htmx, go_to, instance, sent_files
-from crowdsift.app.views.common.refusals import refusal_shown_on
+from crowdsift.app.views.common.pages import (
+    from_htmx,
+    go_to,
+    instance,
+    send_table,
+    sent_files,
+    uploaded_tables,
+)
+from crowdsift.app.views.common.refusals import refusal_flashed, refusal_shown_on
 from crowdsift.app.views.importing import redraws
 from crowdsift.app.views.importing.task_imports import load_campaign
 
@@ -28,35 +40,30 @@ def upload() -> ResponseReturnValue:
     if request.method == "GET":
         return page()
     with refusal_shown_on(page):
-        upload_id = held_answers.hold(instance(), uploaded_files(sent_files()))
+        upload_id = held_answers.hold(instance(), uploaded_files(sent_files()), _sent_codebook())
     return go_to(".check", upload_id=upload_id, into=g.campaign_id)
 
 
 @pages.route("/<upload_id>", methods=["GET", "POST"])
 def check(upload_id: str) -> ResponseReturnValue:
-    form, progress = request.form, redraws.supersede(upload_id)
-    reading = AnswerReading(
-        held_answers.held(instance(), upload_id),
-        request.args.get("sheet"),
-        AnswerColumns(*(form.get(role) or None for role in ("task", "worker", "label"))),
-        form.getlist("text"),
-        form.get("choices", ""),
-        request.args.get("encoding"),
-    )
+    form, reading, progress = request.form, _reading(upload_id), redraws.supersede(upload_id)
+    if form.get("do") == "tasks":
+        copy = from_uploads.copy_to_tasks(instance(), upload_id)
+        return go_to("imports.check", upload_id=copy, holds="tasks", **_place())
+    if form.get("do") in ("offered", "plain"):
+        offered = reading.offer(instance()) if form["do"] == "offered" else None
+        held_answers.set_codebook(instance(), upload_id, offered)
+        chosen = {role: form.get(role) or None for role in ("task", "worker")}
+        return go_to(".check", upload_id=upload_id, **_place() | chosen | {"into": None})
     name, problem = form.get("name"), None
     if name is None:
         name = campaigns.name_after_file(instance(), reading.files[0][0])
-    if form.get("do") == "tasks":
-        return go_to(
-            "imports.check",
-            upload_id=from_uploads.copy_to_tasks(instance(), upload_id),
-            into=g.campaign_id,
-            sheet=reading.sheet,
-            encoding=reading.encoding,
-            holds="tasks",
+    if form.get("do") == "import" and form.get("read_by", "") != reading.codebook_digest:
+        problem = (
+            "The questions changed meanwhile, so nothing was imported. Check the answers again."
         )
-    if form.get("do") == "import":
-        into = g.campaign_id or NewCampaign(name)
+    elif form.get("do") == "import":
+        into = g.campaign_id or NewCampaign(name, codebook=reading.codebook)
         job = from_uploads.start_answers(instance(), into, upload_id, reading)
         if job.state != JobState.FAILED:
             return go_to("jobs.watch", job_id=job.id)
@@ -69,5 +76,54 @@ def check(upload_id: str) -> ResponseReturnValue:
         encodings=ENCODINGS,
         name=name,
         problem=None if preview.problem else problem,
+        place=_place() | {"upload_id": upload_id},
     )
     return page, 400 if problem else 200
+
+
+@pages.post("/<upload_id>/codebook")
+def upload_codebook(upload_id: str) -> ResponseReturnValue:
+    with refusal_flashed("error"):
+        if (codebook := _sent_codebook()) is None:
+            raise UserError("Choose a codebook’s file first.")
+        held_answers.set_codebook(instance(), upload_id, codebook)
+    return go_to(".check", upload_id=upload_id, **_place())
+
+
+@pages.get("/<upload_id>/codebook.<format>")
+def download_codebook(upload_id: str, format: str) -> ResponseReturnValue:
+    reading = _reading(upload_id)
+    codebook = reading.codebook or reading.offer(instance())
+    return send_table("codebook", *codebook_table(codebook), format)
+
+
+def _reading(upload_id: str) -> AnswerReading:
+    form = request.form
+    chosen = form if "task" in form else request.args
+    if g.campaign_id:
+        codebook = from_file.codebook_of(instance(), g.campaign_id)
+    else:
+        codebook = held_answers.held_codebook(instance(), upload_id)
+    return AnswerReading(
+        held_answers.held(instance(), upload_id),
+        request.args.get("sheet"),
+        AnswerColumns(*(chosen.get(role) or None for role in ("task", "worker", "label"))),
+        form.getlist("text"),
+        "" if codebook else form.get("choices", ""),
+        request.args.get("encoding"),
+        codebook,
+    )
+
+
+def _place() -> dict[str, Any]:
+    """What every address of one upload carries along."""
+    return {"into": g.campaign_id} | {key: request.args.get(key) for key in ("sheet", "encoding")}
+
+
+def _sent_codebook() -> Codebook | None:
+    if g.campaign_id or not (tables := uploaded_tables("codebook")):
+        return None
+    codebook, notes = uploaded_codebooks.read_noting(tables[0])
+    for note in notes:
+        flash(note)
+    return codebook

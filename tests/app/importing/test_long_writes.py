@@ -12,6 +12,7 @@ from crowdsift.app.services.campaigns import deletion, exports
 from crowdsift.app.services.common import jobs
 from crowdsift.app.services.importing import steps, writing
 from crowdsift.app.services.importing.answers import answer_writing
+from crowdsift.app.services.tasks import labels
 from crowdsift.app.storage import db
 
 ANSWERS = "task,worker,label\n" + "".join(f"t{n},w{k},yes\n" for n in range(6) for k in range(2))
@@ -100,7 +101,7 @@ def test_an_import_cancelled_at_its_last_moment_changes_nothing(stepped, monkeyp
 
 
 def test_labels_are_fitted_again_if_an_import_overtakes_their_download(lab, monkeypatch):
-    campaign, current = lab.campaign(table(6)), exports.labels.current
+    campaign, current = lab.campaign(table(6)), labels.current
     lab.upload(ANSWERS, campaign)
 
     def overtaken(*arguments):
@@ -109,7 +110,7 @@ def test_labels_are_fitted_again_if_an_import_overtakes_their_download(lab, monk
         lab.confirm()
         return found
 
-    monkeypatch.setattr(exports.labels, "current", overtaken)
+    monkeypatch.setattr(labels, "current", overtaken)
     assert {row["answers"] for row in campaign.export()} == {"2"}
 
 

@@ -43,9 +43,15 @@ def recognises(table: Table) -> bool:
         return False
     if not (workers := named(columns, names.WORKER)):
         return any(all(map(names_a_person, group)) for group in annotator_groups(table, columns))
-    if not named(columns, names.LABEL):
-        return False
-    # In a file of tasks, the user is the one who wrote the text.
+    return bool(named(columns, names.LABEL)) and are_annotators(table, workers)
+
+
+def are_annotators(table: Table, workers: list[str]) -> bool:
+    """Whether columns that are named like a worker's say who answered.
+
+    In a file of tasks, the user is the one who wrote the text.
+    """
+    columns = table.columns
     shown = named(columns, names.TEXT + names.MEDIA)
     if shown and all(plain(column).startswith("user") for column in workers):
         tasks = named(columns, names.TASK + names.TASK_BY_KIND + names.ID) + shown
@@ -119,14 +125,37 @@ def _row_numbers(table: Table, options: ColumnOptions) -> RowValues:
     return RowValues("the row's number", [f"{start}{at + 1}" for at in range(len(table.rows))])
 
 
-def _dropped(table: Table, roles: Roles, others: list[str]) -> dict[int, str]:
+def rejected_rows(table: Table, others: list[str]) -> dict[int, str]:
     dropped: dict[int, str] = {}
     for column in named(others, ["status", "assignmentstatus"]):
         dropped |= rows_where(table, column, {"rejected"}, "marked as {}")
+    return dropped
+
+
+def uncounted_rows(table: Table, phase: str, excluded: str) -> dict[int, str]:
+    """The rows of our own export that did not count in their campaign, with the reason."""
+    learning = rows_where(table, phase, {"learning"}, "given on learning tasks")
+    return learning | rows_where(table, excluded, {"yes"}, "from excluded annotators")
+
+
+def task_inputs(table: Table, tasks: list[str], others: list[str]) -> dict[str, list[str]]:
+    """The cells of those other columns that describe the task rather than the answer."""
+    of_answers = named(others, names.GOLD + names.WORKER + names.LABEL)
+    of_answers += named(others, names.SECONDS + names.MOMENT)
+    about_tasks = [
+        column
+        for column in others
+        if column not in of_answers
+        and not (names_a_person(column) or _NOT_OF_THE_TASK.search(words_of(column)))
+    ]
+    inputs = cells_of(table, about_tasks).items()
+    return {name: cells for name, cells in inputs if constant_within(tasks, cells)}
+
+
+def _dropped(table: Table, roles: Roles, others: list[str]) -> dict[int, str]:
+    dropped = rejected_rows(table, others)
     if _is_our_export(others):
-        phase, excluded = named(others, ["phase", "excluded"])
-        dropped |= rows_where(table, phase, {"learning"}, "given on learning tasks")
-        dropped |= rows_where(table, excluded, {"yes"}, "from excluded annotators")
+        dropped |= uncounted_rows(table, *named(others, ["phase", "excluded"]))
     used = [column for column in (roles.task, roles.worker, *roles.labels) if column]
     places = [table.index(column) for column in used]
     for at, cell in enumerate(table.values(used[0])):
@@ -139,15 +168,7 @@ def _add_task_facts(found: Layout, tasks: list[str], others: list[str]) -> None:
     table = found.table
     tasks = ["" if at in found.dropped else task for at, task in enumerate(tasks)]
     gold = named(others, names.GOLD)
-    of_answers = named(others, names.WORKER + names.LABEL + names.SECONDS + names.MOMENT)
-    about_tasks = [
-        column
-        for column in others
-        if column not in gold + of_answers
-        and not (names_a_person(column) or _NOT_OF_THE_TASK.search(words_of(column)))
-    ]
-    inputs = cells_of(table, about_tasks).items()
-    found.inputs = {name: cells for name, cells in inputs if constant_within(tasks, cells)}
+    found.inputs = task_inputs(table, tasks, others)
     if gold and (found.columns_are_workers or len(found.labels) == 1):
         known = table.values(gold[0])
         given = {loosely(label) for cells in found.labels.values() for label in set(cells)}

@@ -1,5 +1,6 @@
 """Long tables in which a worker has several rows for one task."""
 
+from crowdsift.app.files.answers.controls import how_to_use_codebook
 from crowdsift.app.files.answers.layout import Layout
 from crowdsift.app.files.answers.single_choice import NotSingleChoice
 from crowdsift.app.files.column_names import named
@@ -26,5 +27,5 @@ def check_repeats(layout: Layout) -> list[str]:
     return [
         f"Warning: in {table.name}, {repeats:,} of {len(pairs):,} rows repeat a task and worker. "
         "If they answer different questions, give each question a task id of its own. "
-        "Multi-select answers cannot be read."
+        + how_to_use_codebook()
     ]

@@ -58,17 +58,7 @@ def roles_of(table: Table, options: ColumnOptions, notes: list[str]) -> Roles:
     unclear: dict[str, list[str]] = {}
 
     def pick(role: str, usual: list[str]) -> str | None:
-        # Beside a column of answers, one called label may well hold the truth.
-        candidates = _choices(table, usual) if role == "label" else named(usual, [role]) or usual
-        if len(candidates) != 1 and not (role != "label" and _alike(table, candidates)):
-            unclear[role] = candidates
-            return None
-        if passed_over := [column for column in usual if column != candidates[0]]:
-            notes.append(
-                f"{table.name}: took the {role} from {quoted(candidates[0])}, "
-                f"not {listed(passed_over)}. {how_to_change(role)}"
-            )
-        return candidates[0]
+        return picked(table, role, usual, notes, unclear)
 
     worker = worker or pick(
         "worker", [c for c in named(free, names.WORKER) if not is_repeated(c, free)]
@@ -85,7 +75,7 @@ def roles_of(table: Table, options: ColumnOptions, notes: list[str]) -> Roles:
     free = [column for column in free if column != worker and column not in labels]
     by_respondent = worker and len(labels) > 1 and _distinct(table, worker) == 1
     if not task and (named(free, names.TASK) or not by_respondent):
-        task = pick("task", _task_columns(table, free, worker, one_row_each=nobody))
+        task = pick("task", task_columns(table, free, worker, one_row_each=nobody))
     if unclear.get("task") == [] and nobody and len(labels) > 1 and not _keys(table, free):
         del unclear["task"]
     file_is_worker = options.among_others or options.label
@@ -100,6 +90,23 @@ def roles_of(table: Table, options: ColumnOptions, notes: list[str]) -> Roles:
     if worker:
         check_not_private(table, "worker", worker)
     return Roles(task, worker, labels)
+
+
+def picked(
+    table: Table, role: str, usual: list[str], notes: list[str], unclear: dict[str, list[str]]
+) -> str | None:
+    """Which of the usually named columns plays the role. If in doubt, they go into `unclear`."""
+    # Beside a column of answers, one called label may well hold the truth.
+    candidates = _choices(table, usual) if role == "label" else named(usual, [role]) or usual
+    if len(candidates) != 1 and not (role != "label" and _alike(table, candidates)):
+        unclear[role] = candidates
+        return None
+    if passed_over := [column for column in usual if column != candidates[0]]:
+        notes.append(
+            f"{table.name}: took the {role} from {quoted(candidates[0])}, "
+            f"not {listed(passed_over)}. {how_to_change(role)}"
+        )
+    return candidates[0]
 
 
 def _label_columns(free: list[str]) -> list[str]:
@@ -134,7 +141,7 @@ def _keys(table: Table, columns: list[str]) -> list[str]:
     return [c for c in public_columns(table) if c in columns and _distinct(table, c) == 1]
 
 
-def _task_columns(
+def task_columns(
     table: Table, free: list[str], worker: str | None, one_row_each: bool
 ) -> list[str]:
     if usual := named(free, names.TASK) or named(free, names.TASK_BY_KIND):

@@ -53,7 +53,8 @@ def layout(table: Table, options: ColumnOptions) -> Layout:
     notes: list[str] = []
     groups = [*families(likely), *by_question.values()]
     inputs = cells_of(table, (c for c in table.columns if c.startswith(INPUT)), INPUT)
-    declared, slots = {}, {}
+    declared: dict[str, Declared] = {}
+    slots = {}
     if options.every_question:
         asked = [*boxes, *_without_echoes(table, offered)]
         chosen = every_question(table, options, offered, asked, notes, ANSWER)

@@ -1,6 +1,6 @@
 """What importing some answers would do to a campaign."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -37,15 +37,33 @@ class AnswerChanges:
     differing: int = 0
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def added(self) -> int:
+        return len(self.new)
+
+    @property
+    def completed(self) -> int:
+        """How many stored answers get responses to further questions."""
+        return 0
+
+    @property
+    def gold_added(self) -> int:
+        return len(self.gold)
+
+    @property
+    def stores_anything(self) -> bool:
+        return bool(self.added or self.completed or self.gold_added)
+
     def __str__(self) -> str:
         counts = {
+            "given further responses": self.completed,
             "already there": self.unchanged,
             "left out for differing from the stored ones": self.differing,
         }
         others = "".join(f", {n:,} {what}" for what, n in counts.items() if n)
         tasks = f" Tasks: {len(self.tasks):,} added." if self.tasks else ""
-        gold = f" Gold: {len(self.gold):,} added." if self.gold else ""
-        return f"Answers: {len(self.new):,} added{others}.{tasks}{gold}"
+        gold = f" Gold: {self.gold_added:,} added." if self.gold_added else ""
+        return f"Answers: {self.added:,} added{others}.{tasks}{gold}"
 
 
 def compare_answers(
@@ -59,15 +77,11 @@ def compare_answers(
 
     `choices` are for a campaign that has none yet. Without them, they are the labels used.
     """
-    if campaign and campaign.rehearsal:
-        raise UserError("A rehearsal is simulated, so real answers cannot be imported into it.")
+    check_not_rehearsal(campaign)
+    if campaign and campaign.has_codebook:
+        raise UserError("The campaign got a codebook meanwhile. Check the answers again.")
     stored, changes = _Stored(session, campaign), AnswerChanges()
-    names = match_tasks(export, stored.tasks, changes.notes)
-    rows = export.new_rows([t for t in export.names if t not in names], stored.offered.keys())
-    names |= {task: row.id or "" for task, row in rows.items()}
-    changes.tasks = list({row.id: row for row in rows.values()}.values())
-    if rows:
-        changes.notes.append(f"New tasks take their {export.columns}.")
+    names, rows = place_tasks(export, stored.tasks, changes)
     if sharing := {task for task, row in rows.items() if not row.choices}:
         given = (label for task, _, label in read.answers if task in sharing)
         known = (label for task, label in read.gold.items() if task in sharing)
@@ -89,24 +103,56 @@ def compare_answers(
             strangers.setdefault((label, offered[task]), task)
         return choice or label
 
-    workers = stored.worker_names(dict.fromkeys(worker for _, worker, _ in read.answers))
+    workers = worker_names(stored.members.values(), dict.fromkeys(w for _, w, _ in read.answers))
     for task, worker, label in read.answers:
         timing = read.timings.get((task, worker), UNTIMED)
         changes.new[names[task], workers[worker]] = (choice_of(names[task], label), timing)
     gold = {names[t]: choice_of(names[t], label) for t, label in read.gold.items() if t in names}
     if strangers:
         raise _not_choices(strangers)
-    if repeated := len(read.answers) - len(changes.new):
-        changes.notes.append(
-            f"Left out {counted(repeated, 'answer')} where the same annotator answered the same "
-            "task again under another id or spelling. The last one counts."
-        )
+    changes.notes += note_on_repeats(len(read.answers) - len(changes.new))
     used = _leave_out_stored(changes, stored, gold)
     added = {(worker, choice) for (_, worker), (choice, _) in changes.new.items()} - used
     # Only tasks that share their choices have confusion matrices.
     if added and len(lists := set(offered.values())) == 1:
         check_crowd(used | added, len(lists.pop()))
     return changes
+
+
+def check_not_rehearsal(campaign: Campaign | None) -> None:
+    if campaign and campaign.rehearsal:
+        raise UserError("A rehearsal is simulated, so real answers cannot be imported into it.")
+
+
+def place_tasks(
+    export: ExportTasks, stored: Sequence[StoredTask], changes: AnswerChanges
+) -> tuple[dict[str, str], dict[str, TaskRow]]:
+    """The campaign's name for each of the file's tasks, and the rows of those that are new."""
+    names = match_tasks(export, stored, changes.notes)
+    rows = export.new_rows([t for t in export.names if t not in names], {t.name for t in stored})
+    changes.tasks = list({row.id: row for row in rows.values()}.values())
+    if rows:
+        changes.notes.append(f"New tasks take their {export.columns}.")
+    return names | {task: row.id or "" for task, row in rows.items()}, rows
+
+
+def worker_names(members: Collection[str], given: Iterable[str]) -> dict[str, str]:
+    """One name for each person, which is the campaign's where they are a member."""
+    # The reader hides an e-mail address, also where a member typed one as their name.
+    usual = {name_key(without_address(name)): name for name in members}
+    usual |= {name_key(name): name for name in members}
+    return {
+        name: usual.setdefault(name_key(name), checked_name(name, "a worker’s name"))
+        for name in given
+    }
+
+
+def note_on_repeats(repeated: int) -> list[str]:
+    note = (
+        f"Left out {counted(repeated, 'answer')} where the same annotator answered the same "
+        "task again under another id or spelling. The last one counts."
+    )
+    return [note] if repeated else []
 
 
 def _as_choices(labels: set[str]) -> tuple[str, ...]:
@@ -166,7 +212,7 @@ class _Stored:
         self.shared_former: dict[str, str] = {}
         self.gold: dict[str, str] = {}
         self.answers: Iterable[tuple[str, str, str]] = ()
-        self._members: dict[int, str] = {}
+        self.members: dict[int, str] = {}
         if campaign is None:
             return
         choices = choices_by_task(session, campaign.id)
@@ -184,17 +230,7 @@ class _Stored:
                 self.former[name] = renamed
         gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
         self.gold = {names[task]: texts[choice] for task, choice in session.exec(gold)}
-        self._members = {w.id: name for w, name in identities.distinct_names(session, campaign.id)}
+        self.members = {w.id: name for w, name in identities.distinct_names(session, campaign.id)}
         answers = select(Answer.task_id, Answer.worker_id, Answer.choice_id)
         given = session.connection().execute(answers.where(Answer.campaign_id == campaign.id))
-        self.answers = ((names[t], self._members[w], texts[c]) for t, w, c in given)
-
-    def worker_names(self, given: Iterable[str]) -> dict[str, str]:
-        """One name for each person, which is the campaign's where they are a member."""
-        # The reader hides an e-mail address, also where a member typed one as their name.
-        usual = {name_key(without_address(name)): name for name in self._members.values()}
-        usual |= {name_key(name): name for name in self._members.values()}
-        return {
-            name: usual.setdefault(name_key(name), checked_name(name, "a worker’s name"))
-            for name in given
-        }
+        self.answers = ((names[t], self.members[w], texts[c]) for t, w, c in given)

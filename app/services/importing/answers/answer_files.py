@@ -8,8 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import FileAnswers, answer_tables, holds_answers, read_answers
+from crowdsift.app.files.answers.coded.reader import holds_coded_answers, read_coded
+from crowdsift.app.files.answers.coded.results import CodedAnswers
+from crowdsift.app.files.answers.layout import ColumnOptions
+from crowdsift.app.files.answers.tools.coded import offered_codebook
 from crowdsift.app.files.answers.tools.label_studio_storage import is_numbered
 from crowdsift.app.files.bundles import file_on_disk, folder_files, zip_files
 from crowdsift.app.files.media_types import MEDIA_TYPES, suffix_of
@@ -21,6 +26,8 @@ from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.importing import big_files
 from crowdsift.app.services.importing.answers.held_answers import Files
 from crowdsift.app.services.importing.big_files import Parsed
+
+ReadAnswers = FileAnswers | CodedAnswers
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,19 @@ class AnswerColumns:
     def read(self, tables: list[Table]) -> FileAnswers:
         return read_answers(tables, task=self.task, worker=self.worker, label=self.label)
 
-    def find_answers_in(self, tables: list[Table]) -> bool:
-        return bool(tables) and all(holds_answers(t) or self._named_in(t) for t in tables)
+    def read_coded(self, tables: list[Table], codebook: Codebook) -> CodedAnswers:
+        return read_coded(tables, codebook, ColumnOptions(self.task, self.worker, self.label))
+
+    def read_by(self, tables: list[Table], codebook: Codebook | None) -> ReadAnswers:
+        return self.read(tables) if codebook is None else self.read_coded(tables, codebook)
+
+    def offered_codebook(self, tables: list[Table]) -> tuple[Codebook, list[str]]:
+        """A codebook worked out from the answers, and notes on what to check in it."""
+        return offered_codebook(tables, ColumnOptions(self.task, self.worker, self.label))
+
+    def find_answers_in(self, tables: list[Table], codebook: Codebook | None = None) -> bool:
+        holds = partial(holds_coded_answers, codebook=codebook) if codebook else holds_answers
+        return bool(tables) and all(holds(t) or self._named_in(t) for t in tables)
 
     def _named_in(self, table: Table) -> bool:
         if self.worker:
@@ -88,16 +106,24 @@ def parse_files(
 
 
 def answers_among_tasks(
-    instance: Instance, folder: Path, sheet: str | None, encoding: str | None
+    instance: Instance,
+    folder: Path,
+    sheet: str | None,
+    encoding: str | None,
+    codebook: Codebook | None = None,
 ) -> Files:
     """An upload's tables, if they hold answers. The task preview reports any fault in them."""
     try:
         files = table_files(folder)
-        found = parse_files(instance, files, partial(_hold_answers, files, sheet, encoding))
+        found = parse_files(
+            instance, files, partial(_hold_answers, files, sheet, encoding, codebook)
+        )
     except UserError:
         return []
     return files if found else []
 
 
-def _hold_answers(files: Files, sheet: str | None, encoding: str | None) -> bool:
-    return AnswerColumns().find_answers_in(tables_in(files, sheet, encoding))
+def _hold_answers(
+    files: Files, sheet: str | None, encoding: str | None, codebook: Codebook | None
+) -> bool:
+    return AnswerColumns().find_answers_in(tables_in(files, sheet, encoding), codebook)

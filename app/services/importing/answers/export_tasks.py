@@ -7,6 +7,7 @@ from string import digits
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import FileAnswers
+from crowdsift.app.files.answers.coded.results import CodedAnswers
 from crowdsift.app.files.choices import matching_choice
 from crowdsift.app.files.column_names import TEXT, plain
 from crowdsift.app.files.copies import free_name
@@ -14,7 +15,8 @@ from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables.rows import Row
 from crowdsift.app.files.tables.table import Table
 from crowdsift.app.files.tasks.columns import TaskColumns, guess_columns
-from crowdsift.app.files.tasks.rows import TaskRow, joined_text, own_choices
+from crowdsift.app.files.tasks.fields import SIDE_NAMES, Field, joined_text, sides_among
+from crowdsift.app.files.tasks.rows import TaskRow, own_choices
 from crowdsift.app.files.tasks.sources import TaskSource
 from crowdsift.app.limits import MAX_NAME_LENGTH
 from crowdsift.app.services.importing.changes import LONGEST_ID, check_campaign_size
@@ -26,11 +28,15 @@ class ExportTasks:
     Tasks go by the names that the answers give them. `text` overrules the guessed columns.
     """
 
-    def __init__(self, read: FileAnswers, text: Sequence[str] = ()) -> None:
+    def __init__(self, read: FileAnswers | CodedAnswers, text: Sequence[str] = ()) -> None:
         self._labels: dict[str, set[str]] = defaultdict(set)
-        for task, _, label in read.answers:
-            self._labels[task].add(label)
-        self.names = list(self._labels)
+        self._codebook = None
+        if isinstance(read, CodedAnswers):
+            self._codebook, self.names = read.codebook, read.tasks
+        else:
+            for task, _, label in read.answers:
+                self._labels[task].add(label)
+            self.names = list(self._labels)
         self.inputs = list(dict.fromkeys(name for own in read.inputs.values() for name in own))
         self._cells = {
             task: dict.fromkeys(self.inputs, "") | read.inputs.get(task, {}) for task in self.names
@@ -94,8 +100,16 @@ class ExportTasks:
                 explanation="",
                 domain=domain[:MAX_NAME_LENGTH] or None,
                 extra={column: cell for column, cell in cells.items() if column not in shown},
+                fields=self._fields(task),
             )
         return rows
+
+    def _fields(self, task: str) -> tuple[Field, ...]:
+        """With a codebook, several columns are shown each under its name."""
+        cells, shown = self._cells[task], self.columns.text
+        if not (self._codebook and shown[1:]) or self.text(task) != joined_text(cells, shown):
+            return ()
+        return tuple(Field(name, cells[name]) for name in shown)
 
     def _why_not_made(self, tasks: list[str], in_campaign: bool) -> str:
         which = counted(len(tasks), "task") + (" that the campaign lacks" if in_campaign else "")
@@ -129,6 +143,9 @@ class ExportTasks:
             text = self._with_own_slot(text, guess, table)
             if text and not self._are_the_choices(guess.choices):
                 text += guess.choices
+            if self._codebook and self._codebook.has_pairs:
+                sides = sides_among(self.inputs)
+                text = (*(c for c in text if c not in (*sides, *SIDE_NAMES)), *sides)
         return replace(
             guess,
             text=text,
@@ -161,7 +178,7 @@ class ExportTasks:
         Not so where answers such as “option 1” only point at the columns.
         """
         try:
-            return all(
+            return not self._codebook and all(
                 matching_choice(label, self._choices(task, columns))
                 for task, labels in self._labels.items()
                 for label in labels
