@@ -7,6 +7,7 @@ import click
 
 from crowdsift.algorithms.inference import aggregation
 from crowdsift.algorithms.results.label_table import LabelTable
+from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.cli.common import TABLE, encoding_option, say, say_encodings
 from crowdsift.app.cli.output import emit, output_options, would_overwrite, write_file
 from crowdsift.app.errors import UserError
@@ -14,6 +15,7 @@ from crowdsift.app.files.codebooks.writer import codebook_table
 from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables.writers import Rows
 from crowdsift.app.report import render_report
+from crowdsift.app.report.by_question import CodebookSource, render_codebook_report
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
 from crowdsift.app.services.review import coded_labels, file_labels
 from crowdsift.app.services.review.file_labels import Inputs
@@ -132,13 +134,15 @@ def _labels(inputs: Inputs, method: str, order: str | None, report: Path | None)
 
 
 def _labels_by_question(inputs: Inputs, codebook: Path, method: str, report: Path | None) -> Labels:
-    if report:
-        raise UserError("--report cannot be used with --codebook.")
     inferred = coded_labels.infer_labels(inputs, codebook, method, say_encodings, say)
     say("\n".join(inferred.summary()))
     if unchecked := inferred.uncalibrated:
         some = any(inferred.sheet.calibrated_on.values())
         say(f"For {listed(unchecked)}: {OWN_ESTIMATE}" if some else OWN_ESTIMATE)
+    if report:
+        responses = ResponseTable(inferred.answers)
+        source = CodebookSource("Annotation study", inferred.sheet, responses, method)
+        write_file(report, render_codebook_report(source).encode())
     table = LabelTable(inferred.sheet, ((one.task, one.responses) for one in inferred.answers))
     return table.columns, table.rows()
 
