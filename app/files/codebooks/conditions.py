@@ -45,7 +45,7 @@ def _chosen(parent: Question, typed: str) -> frozenset[int]:
     if not isinstance(parent, WithChoices):
         raise BadResponse(f"a {parent.type} question has no choices.")
     pieces = typed.split("|")
-    for reading in (pieces, _rejoined(parent, pieces), _OTHER_SEPARATORS.split(typed)):
+    for reading in (typed.split(" | "), _rejoined(parent, pieces), _OTHER_SEPARATORS.split(typed)):
         if all(parent.find_choice(name) for name in reading if name.strip()):
             pieces = reading
             break

@@ -14,7 +14,7 @@ OPEN_TO_ALL = {"static", "login.log_in", "login.log_out", "join.leave"}
 BEHIND_A_LINK = {"login.set_password", "join.join", "study.arrive"}
 VALUES = {
     **dict.fromkeys(["campaign_id", "task_id", "worker_id", "job_id", "owner_id"], 1),
-    **dict.fromkeys(["lease_id", "answer_id", "skip_id"], 1),
+    **dict.fromkeys(["lease_id", "answer_id", "skip_id", "question_id"], 1),
     **{"kind": "answers", "format": "csv", "name": "bonuses"},
     **dict.fromkeys(["token", "join_token", "study_token", "upload_id", "filename"], "0abc"),
 }

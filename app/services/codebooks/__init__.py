@@ -1,0 +1,1 @@
+"""Building and changing a campaign's codebook and questionnaire."""

@@ -1,0 +1,1 @@
+"""The pages on which a campaign's questions are built."""
