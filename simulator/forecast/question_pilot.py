@@ -47,10 +47,12 @@ def fit_question(
         if task in gold
     }
     workers = len({worker for _, worker, _ in responses})
+    unticked = 1 - sum(ticked for _, _, ticked in ticks) / len(ticks)
     return replace(
         fit_pilot(ticks, known, choices=2),
         workers=workers,
         tasks=len(by_task),
         gold_tasks=len(gold),
-        note=basis_note(len(responses), workers, len(by_task), len(gold)),
+        note=basis_note(len(responses), workers, len(by_task), len(gold))
+        + f" Of their yeses and noes, {unticked:.0%} are noes: judge the accuracy against that.",
     )

@@ -23,8 +23,8 @@ class PlannedQuestions:
     count: int
     by_choice: bool = False  # A multi-select, which is planned as a yes or no for each choice.
     follow_up: bool = False
-    # For each other question with a right choice, and each other choice of a multi-select: the
-    # share of tasks that show it.
+    # For each other question with a right choice, and if `by_choice` each other choice: the share
+    # of tasks that show it.
     others: tuple[float, ...] = ()
     fixed: int | None = None  # The answers that opinions, numbers and texts need, if there are any.
     seconds_guessed: bool = False  # By `usual_seconds`.
@@ -33,11 +33,9 @@ class PlannedQuestions:
     def of(cls, codebook: Codebook, question: Question | None, fixed: int) -> "PlannedQuestions":
         """Plans `question`, which is one of `plannable`, or None if there are none."""
         shown = _shares_shown(codebook)
-        others = [
-            shown[other.id]
-            for other in plannable(codebook)
-            for _ in range(_decisions(other) - (other is question))
-        ]
+        others = [shown[other.id] for other in plannable(codebook) if other is not question]
+        if isinstance(question, Multi):
+            others += [shown[question.id]] * (len(question.offered) - 1)
         return cls(
             question.name if question else None,
             shape_of(codebook),
@@ -68,10 +66,10 @@ class PlannedQuestions:
         if self.count > 1:
             notes.append(f"Cost and time are for whole answers, to all {self.count} questions.")
         if self.others:
+            part = "choice or question" if self.by_choice else "question"
             notes.append(
-                "A task stays open while any question, or choice of a multi-select, is unsure. "
-                "The options that stop when sure allow for that, taking each to be as hard as "
-                "this one."
+                f"A task stays open while any {part} is unsure. The options "
+                "that stop when sure allow for that, taking them all to be equally hard."
             )
         if self.fixed and self.fixed > 1:
             notes.append(
@@ -121,10 +119,6 @@ def shape_of(codebook: Codebook) -> str:
 def demanding(codebook: Codebook) -> list[Question]:
     """The questions in use, less the boxes for comments."""
     return [q for q in codebook.active if q.required or not isinstance(q, FreeText)]
-
-
-def _decisions(question: Question) -> int:
-    return len(question.offered) if isinstance(question, Multi) else 1
 
 
 def _shares_shown(codebook: Codebook) -> dict[int, float]:

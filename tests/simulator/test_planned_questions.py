@@ -33,7 +33,7 @@ def test_the_default_is_the_first_single_choice_that_is_always_shown():
 def test_what_the_other_questions_add():
     even, factors = plannable(CODEBOOK)
     planned = PlannedQuestions.of(CODEBOOK, even, fixed=4)
-    assert (planned.others, planned.fixed) == ((0.5, 0.5, 0.5), 4)
+    assert (planned.others, planned.fixed) == ((0.5,), 4)
     by_choice = PlannedQuestions.of(CODEBOOK, factors, fixed=4)
     assert by_choice.others == (1, 0.5, 0.5)
     assert "a yes or no for each choice" in " ".join(by_choice.notes())

@@ -7,6 +7,7 @@ from crowdsift.app.models import Campaign, CampaignState, GoldRole, ScreeningMod
 from crowdsift.app.services.common import two_studies
 from crowdsift.app.services.recruiting.study_rules import problems_with
 from crowdsift.app.services.tasks import gold, learning_tasks
+from crowdsift.app.storage.codebooks import load_codebook
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Readiness:
 def readiness_of(instance: Instance, campaign: Campaign, study: Study) -> Readiness:
     with instance.db.read() as session:
         needed = learning_tasks.learning_tasks_wanted(session, campaign)
+        codebook = load_codebook(session, campaign)
         in_two = two_studies.is_on(session, campaign)
         after_cut = in_two and two_studies.has_rounds(session, campaign)
     # Settings that were stored by an earlier version may not pass today's checks.
@@ -39,4 +41,11 @@ def readiness_of(instance: Instance, campaign: Campaign, study: Study) -> Readin
         problems.append("The first study has no reward.")
     if not study.quota and (in_two or campaign.screening == ScreeningMode.NONE):
         problems.append("The number of tasks for each participant is 0, which leaves no work.")
+    if codebook and not codebook.active:
+        problems.append("The campaign has no questions yet.")
+    elif codebook and needed and not any(q.has_right_answer for q in codebook.active):
+        problems.append(
+            "Training is on, but no question has a right answer to train on. Turn it off."
+        )
+        needed = 0  # No gold could be marked.
     return Readiness(needed, gold.split(instance, campaign)[GoldRole.LEARNING], problems)

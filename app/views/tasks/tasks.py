@@ -102,7 +102,7 @@ def dismiss_flags(task_id: int) -> ResponseReturnValue:
 @pages.get("/tasks/<id:task_id>/media")
 def media(task_id: int) -> ResponseReturnValue:
     card = cards.card_of(instance(), campaign(), task_id)
-    return send_media(card.media)
+    return send_media(card.media_file(request.args.get("field", type=int)))
 
 
 def _task_page(

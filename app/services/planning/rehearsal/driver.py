@@ -92,8 +92,8 @@ class AppDriver:
                     raise UserError("Simulated annotators cannot fill in this questionnaire.")
                 continue
             if step.feedback:
-                self._learned[worker] = len(step.feedback.results)
-                step = actions.read_feedback(instance, token, step.feedback.lessons[-1].answer.id)
+                self._learned[worker] += len(step.feedback.lessons)
+                step = actions.read_feedback(instance, token, step.feedback.lessons[-1].answer_id)
                 continue
             if step.screen == Screen.PAUSED:
                 self._wait()
