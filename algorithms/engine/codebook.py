@@ -111,13 +111,16 @@ class CodebookLabelling(Routing):
     def record(self, answer: Submission) -> None:
         """Takes an answer into account at once. It replaces the worker's earlier one, if any.
 
-        Questions and choices that are newer than the engine's codebook are passed over.
+        A response with a question or choice that is newer than the engine is passed over.
         """
         task, entries, version = self._position(answer.task), self._entries, self._version(answer)
         earlier = entries.of_task[task].get(answer.worker)
         was_complete = earlier is not None and bool(entries.is_complete[earlier])
-        entry = entries.put(task, answer.worker, answer.responses, version)
-        outcomes = self._models.parts.outcomes(answer.responses, version)
+        responses = answer.responses
+        if version > self.codebook.version:
+            responses = {at: value for at, value in responses.items() if self._holds(at, value)}
+        entry = entries.put(task, answer.worker, responses, version)
+        outcomes = self._models.parts.outcomes(responses, version)
         self._models.record(entry, task, answer.worker, outcomes)
         self._follow(slice(task, task + 1))
         is_new = bool(entries.is_complete[entry]) and not was_complete
@@ -132,9 +135,8 @@ class CodebookLabelling(Routing):
         that is newer than this one, and for a task that is known in full, where a change could
         bring a follow-up into view.
         """
-        task, question = self._position(known.task), self.codebook.by_id.get(known.question)
-        is_newer = not question or not question.choice.keys() >= {*question.chosen(known.value)}
-        if is_newer or self._router.ledger.is_gold[task]:
+        task = self._position(known.task)
+        if not self._holds(known.question, known.value) or self._router.ledger.is_gold[task]:
             return False
         self._know(known)
         self._models.note_known(task)
@@ -218,6 +220,11 @@ class CodebookLabelling(Routing):
 
     def _version(self, answer: Submission) -> int:
         return self.codebook.version if answer.version is None else answer.version
+
+    def _holds(self, question_id: int, value: Value) -> bool:
+        """Whether the engine's codebook has this question, and all the choices of this value."""
+        question = self.codebook.by_id.get(question_id)
+        return question is not None and question.choice.keys() >= {*question.chosen(value)}
 
     def _know(self, known: KnownValue) -> None:
         task, question = self._position(known.task), self.codebook.by_id[known.question]

@@ -81,8 +81,9 @@ class InferredDemand(_Demand):
             return np.zeros(len(answers))
         first = self._parts.first_parts
         crowd = np.maximum(np.asarray(self._models.fit.prior.crowd)[first], 0.55)
+        wrong_choices = self._parts.wrong_choices[first]
         responses, confidence = self._evidence(answers, _ALL)
-        each = answers_expected(overlap, responses, confidence, self._parts.width[first] - 1, crowd)
+        each = answers_expected(overlap, responses, confidence, wrong_choices, crowd)
         slowest = (each * self.unsettled(overlap, answers, _ALL)).max(axis=1)
         capped = np.minimum(slowest, answers_to_cap(overlap, answers))
         expected: Floats = np.maximum(capped, self.wanted(overlap, answers, _ALL))

@@ -10,6 +10,7 @@ from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.engine.part_fits import PartsFit, PartsSnapshot
 from crowdsift.algorithms.engine.parts import BLANK, Parts
+from crowdsift.algorithms.inference.contradiction import LEAST_SKILL
 from crowdsift.algorithms.inference.methods import Method
 from crowdsift.algorithms.inference.quality import Tally, TrackRecord
 
@@ -35,6 +36,7 @@ class PartModels:
         self._task, self._worker, self._outcomes = array("i"), array("i"), array("h")
         self._history = Tally.empty(0, len(tasks.domains.names))
         self._uses_history = ~parts.is_tick[:, None]
+        self._least_quality = 1 / (parts.wrong_choices + 1) + LEAST_SKILL
         # (task, worker, outcomes before, outcomes after), since the present fit's snapshot.
         self._pending: list[tuple[int, int, Ints | None, Ints | None]] = []
         self._fitted_changes, self._serials = 0, count()
@@ -132,7 +134,7 @@ class PartModels:
         """
         parts, of_cell = self.parts, self.parts.part_of_cell
         right = self._quality_on(self.enrol(worker), tasks)
-        wrong = (1 - right) / (parts.width - 1)
+        wrong = (1 - right) / parts.wrong_choices
         chance = wrong[:, of_cell] + (right - wrong)[:, of_cell] * self.truth[tasks]
         noise = right * np.log(right) + (1 - right) * np.log(wrong)
         return noise - parts.sums(chance * np.log(chance))
@@ -158,13 +160,19 @@ class PartModels:
         return self._newcomers[worker]
 
     def _quality_on(self, worker: int, tasks: Ints) -> Floats:
-        """By (task, part), the chance that the worker is right; never below a guess's."""
+        """By (task, part), the chance that the worker is right; always above a guess's.
+
+        Where there is only one domain, one row stands for every task.
+        """
         by_domain = self.method.quality(self.record_of(worker), self.fit.prior).T
         domains = self.tasks.domains
+        if len(by_domain) == 1:
+            only: Floats = np.maximum(by_domain, self._least_quality)
+            return only
         quality = np.einsum(
             "kt,ktp->tp", domains.weight[:, tasks], by_domain[domains.index[:, tasks]]
         )
-        floored: Floats = np.maximum(quality, 1 / self.parts.width)
+        floored: Floats = np.maximum(quality, self._least_quality)
         return floored
 
     def _count(self, task: int, before: Ints | None, after: Ints | None) -> None:
@@ -205,13 +213,17 @@ class PartModels:
         """A task's probabilities after a change of answer, from `was` to `now` answers a part."""
         parts, fit = self.parts, self.fit
         right = self._quality_on(worker, np.array([task]))[0]
-        log_odds = np.log(right * (parts.width - 1) / (1 - right))
+        log_odds = np.log(right * parts.wrong_choices / (1 - right))
         # The calibration is undone for the old number of answers, and applied for the new.
         old, new = (fit.sharpness / (1 + fit.discount * np.maximum(n - 1, 0)) for n in (was, now))
         logs = np.log(np.maximum(self.truth[task], _FLOOR)) / old[parts.part_of_cell]
-        for outcomes, sign in ((before, -1), (after, 1)):
-            if outcomes is not None:
-                given = outcomes != BLANK
-                logs[(parts.start + outcomes)[given]] += sign * log_odds[given]
+        if before is not None:
+            withdrawn = before != BLANK
+            logs[(parts.start + before)[withdrawn]] -= log_odds[withdrawn]
+            was = was - withdrawn
+        # A part's only answer starts from even odds, or the common choice could overrule it.
+        logs *= (was > 0)[parts.part_of_cell]
+        given = after != BLANK
+        logs[(parts.start + after)[given]] += log_odds[given]
         logs -= parts.largest(logs)[parts.part_of_cell]
         return parts.normalised(np.exp(logs * new[parts.part_of_cell]))

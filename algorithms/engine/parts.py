@@ -35,6 +35,7 @@ class Parts:
                 self._place[choice.id] = at
                 self.cell_of[choice.id] = cell + (2 * at + 1 if ticks else at)
         self.width: Ints = np.array(widths, int)
+        self.wrong_choices: Ints = np.maximum(self.width - 1, 1)
         self.is_tick: Flags = np.array(is_tick, bool)
         self.start: Ints = np.cumsum(self.width) - self.width
         self.part_of_cell: Ints = np.repeat(np.arange(len(widths)), self.width)
@@ -48,8 +49,10 @@ class Parts:
         retired = [c.id for question in self.questions for c in question.choices if c.retired]
         is_retired = np.isin(np.arange(sum(widths)), [self.cell_of[choice] for choice in retired])
         # No new answer can hold these outcomes, or say anything of these parts.
-        self.is_retired_cell: Flags = is_retired & ~self.is_tick[self.part_of_cell]
+        has_others = ~self.is_tick & (self.sums(~is_retired * 1) > 0)
+        self.is_retired_cell: Flags = is_retired & has_others[self.part_of_cell]
         self.is_retired_tick: Flags = self.is_tick & (self.sums(is_retired * 1) > 0)
+        self._any_retired_cell = bool(self.is_retired_cell.any())
         self._unticked: dict[tuple[int, int | None], list[int]] = {}
 
     def __len__(self) -> int:
@@ -69,7 +72,7 @@ class Parts:
             if (value := responses.get(question.id)) is None:
                 continue
             parts = self.of_question[question.id]
-            if isinstance(question, Multi):
+            if question.type == Multi.type:
                 outcomes[parts] = self._nothing_ticked(question, version)
                 for choice in filter(self._place.__contains__, value):
                     outcomes[parts.start + self._place[choice]] = 1
@@ -90,7 +93,7 @@ class Parts:
 
     def without_retired(self, truth: Floats, is_given: Flags) -> Floats:
         """The probabilities, with none on a retired choice that no answer or known value holds."""
-        if not self.is_retired_cell.any():
+        if not self._any_retired_cell:
             return truth
         return self.normalised(np.maximum(truth, 1e-300) * (is_given | ~self.is_retired_cell))
 

@@ -89,9 +89,9 @@ class LabelSheet:
         self.confidence[tasks, self._inferred] = parts.largest(self.truth[tasks])[
             :, parts.first_parts
         ]
+        for column, multi in self._multi_selects:
+            self.confidence[tasks, column] = self._least_sure_choice(multi, tasks)
         for column, question in enumerate(self.codebook.questions):
-            if isinstance(question, Multi) and question.is_inferred:
-                self.confidence[tasks, column] = self._least_sure_choice(question, tasks)
             if (condition := question.show_if) is not None:
                 self.applies[tasks, column] = self._meets(condition, tasks)
 
@@ -110,6 +110,10 @@ class LabelSheet:
     @cached_property
     def _inferred(self) -> Ints:
         return np.array([self.column[question.id] for question in self.parts.questions], int)
+
+    @cached_property
+    def _multi_selects(self) -> list[tuple[int, Multi]]:
+        return [(self.column[q.id], q) for q in self.parts.questions if isinstance(q, Multi)]
 
     def _least_sure_choice(self, question: Multi, tasks: slice) -> Floats:
         """The least chance that the label is right to hold, or not to hold, one of the choices."""
