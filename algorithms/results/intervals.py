@@ -2,9 +2,9 @@
 
 Responses to one task are alike, so the task is the unit that is drawn (the cluster bootstrap of
 Field and Welsh, JRSS B 69(3), 2007). The spread of the resampled means is the standard error. A
-mean gets Student's interval from it. A share gets Wilson's, on the number of independent responses
-that would give that error (Korn and Graubard, Survey Methodology 24(2), 1998), which stays honest
-for a rare choice, where percentiles of the resamples would shrink to nothing.
+mean gets Student's interval from it. A share gets the exact binomial interval, on the number of
+independent responses that would give that error (Korn and Graubard, Survey Methodology 24(2),
+1998), since for a rare choice the percentiles of the resamples would shrink to nothing.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from crowdsift.algorithms.core.arrays import Floats, Ints
 
@@ -38,23 +38,27 @@ class Estimates:
     def mean_interval(self) -> tuple[Floats, Floats]:
         """Student's interval. There is none where every task has the same mean."""
         varies = self.error > _NEGLIGIBLE * np.abs(self.mean)
-        reach = np.where(varies, self._quantile() * self.error, np.nan)
+        reach = np.where(varies, _quantile(self.tasks) * self.error, np.nan)
         return self.mean - reach, self.mean + reach
 
     def share_interval(self) -> tuple[Floats, Floats]:
-        """Wilson's interval. A share of 0 or 1 has no spread, and counts each task once."""
-        share, t = self.mean.clip(0, 1), self._quantile()
+        """Korn and Graubard's. A share of 0 or 1 has no spread, and counts each task once."""
+        share, tail = self.mean.clip(0, 1), (1 - LEVEL) / 2
         spread = share * (1 - share)
         worth = np.minimum(spread / np.maximum(self.error**2, 1e-300), self.responses[:, None])
         worth = np.where(spread > _NEGLIGIBLE, worth, np.maximum(self.tasks, 1)[:, None])
-        centre = (share * worth + t**2 / 2) / (worth + t**2)
-        reach = t * np.sqrt(spread * worth + t**2 / 4) / (worth + t**2)
-        return (centre - reach).clip(0, share), (centre + reach).clip(share, 1)
+        # The error itself is unsure, as it rests on the tasks and not on the responses.
+        worth *= (_quantile(self.responses) / _quantile(self.tasks)) ** 2
+        held, rest = share * worth, (1 - share) * worth
+        low = np.where(held == 0, 0, betaincinv(held, rest + 1, tail))
+        return low, np.where(rest == 0, 1, betaincinv(held + 1, rest, 1 - tail))
 
-    def _quantile(self) -> Floats:
-        freedom = np.where(self.tasks >= FEWEST_TASKS, self.tasks - 1, np.nan)
-        quantile: Floats = stdtrit(freedom, (1 + LEVEL) / 2)[:, None]
-        return quantile
+
+def _quantile(sizes: Ints) -> Floats:
+    """Student's t for samples of these sizes, as a column; NaN where one is too small."""
+    freedom = np.where(sizes >= FEWEST_TASKS, sizes - 1, np.nan)
+    quantile: Floats = stdtrit(freedom, (1 + LEVEL) / 2)[:, None]
+    return quantile
 
 
 def estimate(values: sparse.csr_array | Floats, group: Ints, task: Ints, groups: int) -> Estimates:

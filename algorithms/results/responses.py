@@ -66,7 +66,7 @@ class ResponseTable:
     """
 
     def __init__(self, answers: Iterable[Sequence[Any]]) -> None:
-        tasks: dict[Name, int] = {}
+        tasks: dict[Any, int] = {}
         workers: dict[Name, int] = {}
         heads = array("q")
         self._answer: dict[int, array[int]] = defaultdict(lambda: array("q"))
@@ -78,8 +78,10 @@ class ResponseTable:
             for question, value in responses.items():
                 self._answer[question].append(at)
                 self._values[question].append(value)
-        self.tasks, self.workers = list(tasks), list(workers)
-        self.task, self.worker, self.version, self.swapped = np.array(heads).reshape(-1, 4).T
+        seen, self.worker, self.version, self.swapped = np.array(heads).reshape(-1, 4).T
+        # Sorted, so that the resamples do not depend on the order in which the answers came.
+        self.tasks, self.workers = sorted(tasks), list(workers)
+        self.task = np.argsort([tasks[task] for task in self.tasks])[seen]
 
     def __len__(self) -> int:
         return len(self.task)

@@ -48,6 +48,7 @@ class Section:
     texts: list[str]
     not_always_offered: list[int]  # Choice ids.
     sides_known: bool
+    overlap: tuple[int, int]  # The fewest and the most responses that a task with any has.
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ def _section(found: Findings, grouping: Grouping | None, alone: bool) -> Section
     partly = (
         offered(given, given.ticks(), table.version[given.answer]) if question.has_choices else {}
     )
+    sizes = np.unique(table.task[given.answer], return_counts=True)[1].tolist()
     return Section(
         question,
         found.over_labels,
@@ -105,6 +107,7 @@ def _section(found: Findings, grouping: Grouping | None, alone: bool) -> Section
         given.values[: -MOST_TEXTS[alone] - 1 : -1] if is_text else [],
         [question.choices[at].id for at, could in partly.items() if could.any()],
         bool(np.any(table.swapped[given.answer] >= 0)),
+        (min(sizes, default=0), max(sizes, default=0)),
     )
 
 

@@ -41,6 +41,7 @@ def _page(
         page=page,
         only=only,
         problem=problem,
+        has_label=has_label,
         has_labels=any(map(has_label, page.study.questions)),
         fewest_tasks=FEWEST_TASKS,
     )
