@@ -38,7 +38,9 @@ function makeCurrent(question) {
 }
 
 function goTo(question, scroll = true) {
-  const field = hasKeyboard && question.querySelector(`:scope > :is(${TYPED_IN})[name]`);
+  // A phone's keyboard would cover the task, so it opens only for someone who is typing already.
+  const typing = hasKeyboard || document.activeElement.matches(TYPED_IN);
+  const field = typing && question.querySelector(`:scope > :is(${TYPED_IN})[name]`);
   (field || question).focus({ preventScroll: true });
   makeCurrent(question);
   if (scroll) question.scrollIntoView({ block: "nearest" });
