@@ -124,8 +124,8 @@ def compare(codebook: str, crowd: str, tasks: int, seeds: int, shared: float) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=500)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--tasks", type=int, default=300)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--shared-difficulty", type=float, default=0.5)
     given = parser.parse_args()
     print_header(
