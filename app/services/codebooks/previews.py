@@ -17,6 +17,7 @@ class Preview:
     codebook: Codebook  # As annotators read it.
     chosen: dict[int, list[str]] = field(default_factory=dict)  # What brings a follow-up into view.
     problems: list[str] = field(default_factory=list)  # Why it could not be saved as it stands.
+    is_whole: bool = True  # Whether the form has no other questions.
 
 
 def of_codebook(codebook: Codebook) -> Preview:
@@ -38,7 +39,8 @@ def of_draft(codebook: Codebook, draft: Draft) -> Preview:
         parent = each[condition.question]
         chosen[parent.id] = [str(c.id) for c in parent.offered if c.id in condition.choices][:1]
         chain.insert(0, parent)
-    return Preview(Codebook(tuple(chain)).as_shown(False), chosen, problems)
+    is_whole = {q.id for q in codebook.active} <= {q.id for q in chain}
+    return Preview(Codebook(tuple(chain)).as_shown(False), chosen, problems, is_whole)
 
 
 def sample_card(

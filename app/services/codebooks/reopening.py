@@ -13,7 +13,7 @@ from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Answer, AnswerPhase, Campaign, Task
+from crowdsift.app.models import Answer, AnswerPhase, Campaign, Gold, GoldRole, Task
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.tasks import labels
 from crowdsift.app.storage.plain_sql import plain_sql
@@ -48,6 +48,9 @@ def cost_of_adding(
     finished = [tasks[at] for at in np.flatnonzero(by_crowd | (status == Status.GOLD))]
     usual = float(current.standing.answers[by_crowd].mean()) if by_crowd.any() else 0.0
     with instance.db.read() as session:
+        # A learning task is asked only what it has gold for, so it never reopens.
+        learning = select(Gold.task_id).filter_by(campaign_id=campaign.id, role=GoldRole.LEARNING)
+        finished = sorted(set(finished).difference(session.exec(learning)))
         return _cost(session, campaign, questions, finished, usual) if finished else None
 
 

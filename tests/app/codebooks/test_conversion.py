@@ -72,6 +72,20 @@ def test_reopening_asks_the_new_question_with_the_first_filled_in(made):
     assert {row["digits"] for row in made.export() if row["label_source"] != "gold"} == {"1.0"}
 
 
+def test_learning_tasks_are_no_part_of_the_cost(lab):
+    made = lab.campaign(table(15, gold=12), overlap=1)
+    made.train("train")
+    ann = made.join("Ann")
+    assert (len(ann.practise()), len(ann.answer_all())) == (12, 3)
+    same = ("phase", "answers", "gold_right", "gold_answered")
+    before = columns(made.export("annotators"), *same)
+    page = add(made, "digits", "number")
+    assert "3 tasks are finished" in page.text and "about 3 more answers" in page.text
+    agree(page, reopen="yes")
+    assert columns(made.export("annotators"), *same) == before
+    assert len(fill_all(ann.reload(), lambda _: {"digits": 1})) == 3
+
+
 def unanswered(person, text):
     return {} if person.page.select("#answer [checked]") else {"label": truth(text)}
 
