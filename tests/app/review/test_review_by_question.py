@@ -37,11 +37,11 @@ def engine_of(made):
         return state.engine
 
 
-SPLIT = {3: dict.fromkeys(("Ann", "Bob"), {"even": "yes", "factors": "3"})}
+SPLIT = {3: {who: {"even": "yes", "factors": "3"} for who in ("Ann", "Bob")}}
 
 
 def test_the_queue_holds_contested_labels_and_never_an_opinion_or_a_text(lab):
-    ticks = dict.fromkeys(("Ann", "Bob"), {"factors": "3|4"})
+    ticks = {who: {"factors": "3|4"} for who in ("Ann", "Bob")}
     made = answered(lab, {4: ticks, 7: {"Ann": {"half": "90"}}})
     rows = made.page("/review").page.select("table")[-1].select("tbody tr")
     why = {row.a.text: " ".join(row.select("td")[1].text.split()) for row in rows}
