@@ -166,7 +166,8 @@ def import_files(
     """Add or update a campaign's tasks, and bring in answers from other tools.
 
     Files of tasks go first, each whole or not at all. Then the files of answers are merged, and
-    imported together or not at all.
+    imported together or not at all. With a codebook, answers have the columns task, worker and one
+    for each question, or task, worker, question and label.
 
     \b
     crowdsift campaign import Reviews more-reviews.csv

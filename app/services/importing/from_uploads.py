@@ -63,13 +63,15 @@ def move_to_answers(
         return None  # With no questions yet, there are no answers.
     if not (files := answer_files.answers_among_tasks(instance, folder, sheet, encoding, codebook)):
         return None
-    if file := uploaded_codebooks.file_in(folder):
-        files = [*files, (file.name, file.read_bytes())]
     uploads.discard(folder)
-    return held_answers.hold(instance, files)
+    return held_answers.hold(instance, files, None if campaign_id else codebook)
 
 
 def copy_to_tasks(instance: Instance, upload_id: str) -> str:
     """Makes an upload of tasks from one of answers, and returns its id."""
-    files = held_answers.held(instance, upload_id)
-    return uploads.save(instance, ((name, BytesIO(data)) for name, data in files))
+    files: list[uploaded_codebooks.Sent] = [
+        (name, BytesIO(data)) for name, data in held_answers.held(instance, upload_id)
+    ]
+    if codebook := held_answers.held_codebook(instance, upload_id):
+        files.append(uploaded_codebooks.as_hidden_file(codebook))
+    return uploads.save(instance, files)

@@ -10,6 +10,7 @@ from crowdsift.app.advice import advice
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.choices import split_choices
+from crowdsift.app.files.codebooks.reader import is_codebook
 from crowdsift.app.files.media_types import MEDIA_TYPES
 from crowdsift.app.files.tables.table import Table
 from crowdsift.app.files.tasks.coded_columns import guess_coded_columns, with_usual_sides
@@ -120,6 +121,8 @@ def _parse(files: list[BundledFile], reading: Reading, stored: Stored) -> Parsed
         source = with_usual_sides(source, codebook)
     parsed = ParsedTasks(replace(source.table, rows=[]))
     try:
+        if codebook and not (reading.columns or reading.show):
+            _check_not_codebook(source.table)
         parsed.columns = columns = _columns(source, reading, stored)
         if not codebook:
             parsed.choices = stored.choices or _choices(source, columns, reading)
@@ -135,6 +138,18 @@ def _parse(files: list[BundledFile], reading: Reading, stored: Stored) -> Parsed
     except UserError as error:
         parsed.error = error
     return parsed
+
+
+def _check_not_codebook(table: Table) -> None:
+    if is_codebook(table):
+        way_out = advice(
+            command="If it does hold tasks, pass --show with the columns to show.",
+            page="If it does hold tasks, tick the columns to show.",
+        )
+        raise UserError(
+            f"{table.name} looks like a codebook, not like tasks. A campaign’s questions are "
+            f"changed on its Questions page. {way_out}"
+        )
 
 
 def _columns(source: TaskSource, reading: Reading, stored: Stored) -> TaskColumns:

@@ -9,6 +9,7 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.codebooks.writer import codebook_table
 from crowdsift.app.files.tables.encodings import ENCODINGS
+from crowdsift.app.files.tables.table import read_table
 from crowdsift.app.models import JobState
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks
@@ -16,14 +17,7 @@ from crowdsift.app.services.importing.answers import answer_preview, held_answer
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns, uploaded_files
 from crowdsift.app.services.importing.answers.answer_preview import AnswerReading
 from crowdsift.app.services.importing.imports import NewCampaign
-from crowdsift.app.views.common.pages import (
-    from_htmx,
-    go_to,
-    instance,
-    send_table,
-    sent_files,
-    uploaded_tables,
-)
+from crowdsift.app.views.common.pages import from_htmx, go_to, instance, send_table, sent_files
 from crowdsift.app.views.common.refusals import refusal_flashed, refusal_shown_on
 from crowdsift.app.views.importing import redraws
 from crowdsift.app.views.importing.task_imports import load_campaign
@@ -40,7 +34,11 @@ def upload() -> ResponseReturnValue:
     if request.method == "GET":
         return page()
     with refusal_shown_on(page):
-        upload_id = held_answers.hold(instance(), uploaded_files(sent_files()), _sent_codebook())
+        files, codebook = sent_files(), None
+        if not g.campaign_id:
+            files, sent = uploaded_codebooks.set_apart(files, sent_files("codebook"))
+            codebook = _codebook_in(sent) if sent else None
+        upload_id = held_answers.hold(instance(), uploaded_files(files), codebook)
     return go_to(".check", upload_id=upload_id, into=g.campaign_id)
 
 
@@ -84,9 +82,9 @@ def check(upload_id: str) -> ResponseReturnValue:
 @pages.post("/<upload_id>/codebook")
 def upload_codebook(upload_id: str) -> ResponseReturnValue:
     with refusal_flashed("error"):
-        if (codebook := _sent_codebook()) is None:
+        if not (sent := sent_files("codebook")):
             raise UserError("Choose a codebook’s file first.")
-        held_answers.set_codebook(instance(), upload_id, codebook)
+        held_answers.set_codebook(instance(), upload_id, _codebook_in(sent))
     return go_to(".check", upload_id=upload_id, **_place())
 
 
@@ -120,10 +118,9 @@ def _place() -> dict[str, Any]:
     return {"into": g.campaign_id} | {key: request.args.get(key) for key in ("sheet", "encoding")}
 
 
-def _sent_codebook() -> Codebook | None:
-    if g.campaign_id or not (tables := uploaded_tables("codebook")):
-        return None
-    codebook, notes = uploaded_codebooks.read_noting(tables[0])
+def _codebook_in(sent: list[uploaded_codebooks.Sent]) -> Codebook:
+    [(name, data)] = uploaded_files(sent[:1])
+    codebook, notes = uploaded_codebooks.read_noting(read_table(data, name))
     for note in notes:
         flash(note)
     return codebook

@@ -6,6 +6,7 @@ from werkzeug import Response
 
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.files.tasks.columns import TaskColumns
+from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.files.tasks.formats import FORMATS, TEXT_FORMATS
 from crowdsift.app.models import JobState
 from crowdsift.app.services.common import campaigns
@@ -44,9 +45,8 @@ def upload() -> ResponseReturnValue:
     with refusal_shown_on(page):
         files = sent_files()
         if files and not g.campaign_id:
-            files += uploaded_codebooks.hidden_files(
-                sent_files("codebook"), "build" in request.form
-            )
+            files, codebook = uploaded_codebooks.set_apart(files, sent_files("codebook"))
+            files += uploaded_codebooks.hidden_files(codebook, "build" in request.form)
         upload_id = uploads.save(instance(), files)
     return _to_answers(upload_id) or go_to(".check", upload_id=upload_id, into=g.campaign_id)
 
@@ -83,6 +83,7 @@ def check(upload_id: str) -> ResponseReturnValue:
         preview=from_file.preview(instance(), reading, g.campaign_id, progress, codebook),
         codebook_notes=codebook_notes,
         formats=FORMATS,
+        side_names=SIDE_NAMES,
         encodings=ENCODINGS,
         name=name,
         problem=problem,

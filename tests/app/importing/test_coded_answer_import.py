@@ -1,11 +1,13 @@
 import io
 from dataclasses import replace
 
+import pytest
 from coded import EVERY_TYPE, codebook_from, coded_campaign, fill, stored_codebook
 from lab import Campaign, table
 from sqlmodel import select
 
 from crowdsift.app import models
+from crowdsift.app.files.codebooks.writer import codebook_table
 from crowdsift.app.services.importing import steps
 from crowdsift.app.storage.codebooks import write_codebook
 
@@ -152,7 +154,7 @@ def test_a_codebook_that_changes_while_steps_wait_stops_the_import(lab, monkeypa
 
 def test_an_export_is_offered_a_codebook_that_starts_a_campaign(lab):
     page = send(lab, BATCH)
-    assert "A codebook would read all 2 questions" in page.text
+    assert "A codebook would read these 2 questions" in page.text
     offered = lab.owner.client.get(page.page.select_one("#offer a")["href"]).text
     assert "pets,multi" in offered
     assert "4 new answers" in page.press("Use this codebook").text
@@ -166,3 +168,34 @@ def test_an_export_is_offered_a_codebook_that_starts_a_campaign(lab):
 def test_answers_sent_as_tasks_are_recognised(lab):
     campaign = coded_campaign(lab, EVERY_TYPE)
     assert "2 new answers" in lab.upload(WIDE, into=campaign).text
+
+
+def test_a_codebook_stays_with_an_upload_that_moves_between_tasks_and_answers(lab):
+    lab.owner.open("/uploads")
+    rows = "task,worker,text,even\nt0,ann,Is 0 even?,yes"
+    page = lab.owner.press("Upload", files=sent(rows), codebook=sent(EVERY_TYPE, "book.csv"))
+    assert "1 new answer" in page.text
+    page.press("These are tasks, not answers")
+    lab.confirm(name="Tasks")
+    made = stored_codebook(new_campaign(lab))
+    assert codebook_table(made) == codebook_table(codebook_from(EVERY_TYPE))
+
+
+@pytest.mark.parametrize(
+    ("page", "rows", "found"),
+    [
+        ("/uploads", "text\nIs 0 even?", "1 new task"),
+        ("/answer-uploads", "task,worker,text,even\nt0,ann,Is 0 even?,yes", "1 new answer"),
+    ],
+)
+def test_a_codebook_is_found_among_the_files(lab, page, rows, found):
+    files = sent(EVEN, "book.csv") + sent(rows, "study.csv")
+    assert found in lab.owner.open(page).press("Upload", files=files).text
+    lab.confirm()
+    assert [question.name for question in stored_codebook(new_campaign(lab)).active] == ["even"]
+
+
+def test_answers_wait_for_questions_that_are_still_to_be_built(lab):
+    lab.owner.open("/uploads").press("Upload", files=sent(table(2)), build="on")
+    lab.confirm()
+    assert "no questions yet" in send(lab, WIDE, Campaign(lab, "/campaigns/1", None)).text

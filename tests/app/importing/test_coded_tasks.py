@@ -100,6 +100,7 @@ def test_content_is_shown_and_what_could_give_the_answer_away_is_not(read):
     ("tasks", "codebook", "options", "said"),
     [
         ("text,choices\nHi,x|y", TONE, {}, "each task’s own choices"),
+        (TONE, TONE, {}, "looks like a codebook"),
         ("text\nHi", TONE, {"choices": "x,y"}, "the choices are those of its questions"),
         ("text,left,right\nHi,x,y", PAIR, {}, "Rename the two to compare"),
         ("text,a,b\nHi,x,y", PAIR, {"show": "text,a"}, "compares the columns “a” and “b”"),

@@ -49,6 +49,8 @@ def holds_coded_answers(table: Table, codebook: Codebook) -> bool:
 
 def read_coded(tables: Sequence[Table], codebook: Codebook, options: ColumnOptions) -> CodedAnswers:
     """Merges the tables. One error names the cells, in all of them, that cannot be read."""
+    if not codebook.questions:
+        raise UserError("The campaign has no questions yet. Add them on its Questions page first.")
     read, options = CodedAnswers(codebook), options._replace(among_others=len(tables) > 1)
     export = coded_export(tables, options, codebook)
     exported = export.tables if export else []
