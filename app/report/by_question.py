@@ -160,7 +160,7 @@ def _alpha_words(row: QuestionRow) -> str:
     first, name = row.alphas[0], f"“{row.question.name}”"
     if first.choice is None:
         return f"{values[0]:z.2f} for {name} ({first.level}, {counted(first.tasks, 'task')})"
-    spread = f"{min(values):z.2f}" + (f" to {max(values):z.2f}" if len(values) > 1 else "")
+    spread = " to ".join(dict.fromkeys(f"{end:z.2f}" for end in (min(values), max(values))))
     return f"{spread} for {counted(len(values), 'choice')} of {name} ({first.level})"
 
 

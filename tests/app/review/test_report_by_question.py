@@ -21,6 +21,7 @@ def test_each_question_has_its_own_alpha_and_none_is_pooled(lab):
     ]
     text = made.page("/report").text
     assert "1.00 for “even” (nominal, 6 tasks)" in text and "-0.83 for “liking” (ordinal" in text
+    assert "; 1.00 for 3 choices of “factors”" in text
     assert "We inferred labels for “even” and “factors”" in text
     assert "We treated “liking” as a matter of opinion" in text
     assert "Ann " not in text and "Is 0 even" not in text
