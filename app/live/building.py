@@ -141,7 +141,8 @@ def _codebook_engine(
     domains = load_vectors(session, campaign)
     ours = Known.campaign_id == campaign.id
     values = read_known(session, codebook, ours)
-    sources = select(Known.task_id, Known.question_id, Known.source, Gold.role).where(ours)
+    sources = select(Known.task_id, Known.question_id, col(Known.source), col(Gold.role))
+    sources = sources.where(ours)
     known = [
         KnownValue(task, question, values[task][question], is_fair_sample(source, role))
         for task, question, source, role in session.exec(

@@ -67,8 +67,8 @@ def write_codebook(
     choice_ids: dict[int, int] = {}
     for position, question in enumerate(codebook.questions):
         if question.id < 0:
-            row = QuestionRow(campaign_id=campaign.id, in_questionnaire=questionnaire)
-            row.added_in = version
+            row = QuestionRow(campaign_id=campaign.id, position=position, name="", type="")
+            row.in_questionnaire, row.added_in = questionnaire, version
         else:
             row = left.pop(question.id)
         row.sqlmodel_update({name: getattr(question, name) for name in _SAME_IN_BOTH})
@@ -90,7 +90,7 @@ def _write_choices(
     session: Session, question_row: QuestionRow, question: Question, version: int
 ) -> dict[int, int]:
     """Makes a question's stored choices match. Returns the stored id of each."""
-    ours = {"campaign_id": question_row.campaign_id, "question_id": question_row.id}
+    ours: dict[str, Any] = {"campaign_id": question_row.campaign_id, "question_id": question_row.id}
     left = {row.id: row for row in session.exec(select(Choice).filter_by(**ours, task_id=None))}
     rows = {}
     for position, choice in enumerate(question.choices):

@@ -45,8 +45,8 @@ def read_answers(
 ) -> Iterator[CodedAnswer]:
     """The answers that meet the conditions, in the order given, each with its responses."""
     session.flush()
-    heads = select(Answer.id, Answer.task_id, Answer.worker_id, Answer.version)
-    heads = heads.add_columns(col(Answer.swapped)).where(*where).order_by(col(Answer.id))
+    ids = select(Answer.id, Answer.task_id, Answer.worker_id).where(*where).order_by(col(Answer.id))
+    heads = ids.add_columns(col(Answer.version), col(Answer.swapped))
     # A second query, so that an answer's own columns are not read again for each response.
     chosen = select(Answer.id).where(*where)
     cells = select(Response.answer_id, Response.question_id, type_coerce(Response.value, String))

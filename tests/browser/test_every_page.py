@@ -35,6 +35,8 @@ def site(tmp_path_factory):
         *get_pages(lab.app, campaign_id=1, task_id=1, worker_id=1),
         *(empty.url + tab for tab in ("", "/annotators", "/training", "/review", "/pay")),
         *(lab.rounds.url + tab for tab in ("/training", "/domains", "/annotators")),
+        *(lab.coded.url + tab for tab in ("", "/questions", "/results", "/tasks", "/review")),
+        *(lab.coder.url, f"{lab.coder.url}/back", lab.coded.join("New").url),
         *(lab.study.campaign.url + tab for tab in ("/recruiting", "/pay")),
         *(lab.plan, lab.experiment, f"/plans/compare?plan={lab.plan[7:]}&plan={lab.plan[7:]}"),
         lab.plan.replace("plans", "jobs"),

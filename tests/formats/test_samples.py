@@ -27,8 +27,9 @@ def test_a_sample_keeps_every_row_and_work_goes_on(format, tmp_path):
     instance = Instance(tmp_path / "lab")
 
     after = rows_of(instance.db.path)
-    # A new table that the upgrade fills brings a counter of its own.
-    after["sqlite_sequence"] = [row for row in after["sqlite_sequence"] if row["name"] in before]
+    # A new table brings a counter of its own, and a rebuilt one moves its counter to the end.
+    counters = {row["name"]: row for row in after["sqlite_sequence"]}
+    after["sqlite_sequence"] = [counters[row["name"]] for row in before["sqlite_sequence"]]
     for name, rows in before.items():
         assert rows or name == "setting", f"The sample has no {name}."
         assert all(old.items() <= new.items() for old, new in zip(rows, after[name], strict=True))
@@ -36,9 +37,10 @@ def test_a_sample_keeps_every_row_and_work_goes_on(format, tmp_path):
     owner = Visitor(app).open("/login").press("Log in", password=PASSWORD)
     for address in [*get_pages(app, campaign_id=1, task_id=1, worker_id=1), *expected["pages"]]:
         assert owner.client.get(address).status_code < 400 or address == "/plans/compare", address
-    exported = owner.client.get("/campaigns/1/answers.csv").data.decode("utf-8-sig")
-    rows = zip(expected["answers"], csv.DictReader(exported.splitlines()), strict=True)
-    assert all(old.items() <= new.items() for old, new in rows)
+    exports = {"/campaigns/1/answers.csv": expected["answers"], **expected.get("exports", {})}
+    for address, rows in exports.items():
+        exported = csv.DictReader(owner.client.get(address).data.decode("utf-8-sig").splitlines())
+        assert all(old.items() <= new.items() for old, new in zip(rows, exported, strict=True))
     annotator = Annotator(app).open(f"/work/{before['membership'][0]['token']}")
     assert "13 answered" in annotator.answer().text
     instance.close()

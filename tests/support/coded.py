@@ -39,6 +39,13 @@ def coded_campaign(lab, codebook=EVERY_TYPE, tasks=None, name="Numbers", **setti
     return made
 
 
+def ask_once(made, text):
+    """Gives a campaign the questionnaire in that table."""
+    with made.lab.instance.db.write() as session:
+        campaign = session.get_one(Campaign, made.id)
+        write_codebook(session, campaign, codebook_from(text), questionnaire=True)
+
+
 def stored_codebook(made):
     with made.lab.instance.db.read() as session:
         return load_codebook(session, session.get_one(Campaign, made.id))

@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from coded import EVERY_TYPE, ask_once, coded_campaign, fill, give_gold, right_responses
 from lab import Lab, parity, table, truth, wrong
 from PIL import Image
 from platform_study import Study
@@ -51,6 +52,7 @@ class FullLab(Lab):
         self._pictures()
         self._rounds()
         self._study()
+        self._codebook()
         with pytest.MonkeyPatch.context() as quick:
             keep_plans_small(quick)
             quick.setattr(running, "in_other_process", lambda work, progress: work(progress))
@@ -112,3 +114,16 @@ class FullLab(Lab):
         self.participant = self.study.consent(1)
         self.participant.answer_all()
         self.study.campaign.page("/pay").press("Mark as paid")
+
+    def _codebook(self):
+        awkward = f'"{AWKWARD}",single,,"{AWKWARD}",,,,no,,,\n,,,other,,,,,,,\n'
+        rows = "".join(f"secret-id-{n},Is {n} even?,secret group {n % 2}\n" for n in range(8))
+        self.coded = coded_campaign(self, EVERY_TYPE + awkward, "id,text,note\n" + rows, "Coded")
+        give_gold(self.coded, {"secret-id-0": {"even": "yes", "half": "0"}})
+        ask_once(self.coded, "question,type,choice\nhand,single,left\n,,right\n")
+        for name, hand in (("secret jo", "left"), ("Kit", "right")):
+            self.coder = fill(self.coded.join(name), {"hand": hand}, "#questionnaire")
+            for _ in range(5):
+                fill(self.coder, right_responses(self.coder.task) | {"Any comment": AWKWARD})
+        fill(self.coder.follow("Back"), {"Do you like": "a lot"}, "article form")
+        self.coder.open(self.coder.url.removesuffix("/back"))

@@ -44,10 +44,10 @@ def marks(session: Session, campaign: Campaign, *where: ColumnElement[bool] | bo
     """
     codebook = load_codebook(session, campaign)
     if codebook is None:
-        query = select(Answer.id, Answer.worker_id, Answer.task_id, Answer.choice_id)
-        query = query.add_columns(col(Gold.choice_id)).order_by(col(Answer.id))
-        query = query.join(Gold, col(Gold.task_id) == Answer.task_id)
-        query = query.where(Gold.campaign_id == campaign.id, *where)
+        ids = select(Answer.id, Answer.worker_id, Answer.task_id).order_by(col(Answer.id))
+        ids = ids.join(Gold, col(Gold.task_id) == Answer.task_id)
+        ids = ids.where(Gold.campaign_id == campaign.id, *where)
+        query = ids.add_columns(col(Answer.choice_id), col(Gold.choice_id))
         return [
             Mark(id, worker, task, {ONLY_QUESTION: is_right(choice, gold)})
             for id, worker, task, choice, gold in session.connection().execute(query)

@@ -93,12 +93,13 @@ def test_no_post_works_without_the_csrf_token(full):
 def test_a_wrong_link_opens_nothing(full):
     visitor, before = Visitor(full.app), stored(full)
     form = csrf_of(visitor) | {"lease": 1, "choice": 1, "answer": 1, "through": 1, "name": "X"}
+    form["version"] = 1
     for method, address in requests_for(full.app, lambda e: is_work(e) or e in BEHIND_A_LINK):
         assert visitor.client.open(address, method=method, data=form).status_code == 404, address
     assert stored(full) == before
 
 
-@pytest.mark.parametrize("who", ["annotator", "trainee", "participant"])
+@pytest.mark.parametrize("who", ["annotator", "trainee", "participant", "coder"])
 def test_annotators_reach_only_their_own_tasks_answers_and_media(full, who):
     visitor, before = getattr(full, who), stored(full)
     token = visitor.url.rsplit("/", 1)[1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from coded import (
     EVERY_TYPE,
-    codebook_from,
+    ask_once,
     coded_campaign,
     fill,
     fill_all,
@@ -51,12 +51,6 @@ def rewrite(made, change):
     with made.lab.instance.db.write() as session:
         changed = replace(codebook, questions=tuple(change(codebook.questions)))
         write_codebook(session, session.get_one(Campaign, made.id), changed)
-
-
-def ask_once(made, text):
-    with made.lab.instance.db.write() as session:
-        campaign = session.get_one(Campaign, made.id)
-        write_codebook(session, campaign, codebook_from(text), questionnaire=True)
 
 
 def faults(visitor):
