@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 
-from crowdsift.algorithms.core.arrays import Floats, Ints
+from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.algorithms.questions.base import CodedChoice, Question
 from crowdsift.algorithms.results.figures import offered
 from crowdsift.algorithms.results.responses import ResponseTable
@@ -70,7 +70,7 @@ def _alpha(task: Ints, values: sparse.csr_array) -> tuple[int, float | None]:
     task, values = task[kept], values[kept]
     sizes, count = np.bincount(task), len(task)
     sums = sparse.csr_array((np.ones(count), (task, np.arange(count)))) @ values
-    squares: Floats = np.bincount(task, (values**2).sum(axis=1))
+    squares = np.bincount(task, (values**2).sum(axis=1))
     used = sizes > 0
     within = (sizes * squares - (sums**2).sum(axis=1))[used] / (sizes[used] - 1)
     overall = (count * squares.sum() - (sums.sum(axis=0) ** 2).sum()) / (count - 1)

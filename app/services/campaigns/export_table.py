@@ -23,7 +23,7 @@ class Export:
     identifying: frozenset[str] = IDENTIFYING  # The columns left out under pseudonyms.
 
 
-def answers_query(campaign_id: int, *between: Any) -> Select[Any]:
+def answers_query(campaign_id: int, *between: Any) -> "Select[*tuple[Any, ...]]":
     """Every answer in order: its task and worker, the columns given, and `detail_cells`' own."""
     revisions = select(func.count()).where(Revision.answer_id == Answer.id).scalar_subquery()
     details = (col(Answer.phase), col(Answer.seconds), col(Answer.given_at), revisions)
