@@ -94,12 +94,13 @@ class InferredDemand(_Demand):
             return load
         truth = self._models.truth[tasks]
         entropy = -self._parts.sums(truth * np.log(np.maximum(truth, 1e-300)))
-        return urgency((entropy * self._weights(tasks)).sum(axis=1))
+        return urgency((entropy * self._needed_parts(tasks)).sum(axis=1))
 
     def score(self, worker: Name, tasks: Ints, load: Ints) -> Floats:
         if self._is_even:
             return -load.astype(float)
-        score: Floats = (self._models.benefit(worker, tasks) * self._weights(tasks)).sum(axis=1)
+        needed = self._needed_parts(tasks)
+        score: Floats = (self._models.benefit(worker, tasks) * needed).sum(axis=1)
         return score
 
     def least_confidence(self) -> tuple[Floats, Flags]:
@@ -115,10 +116,8 @@ class InferredDemand(_Demand):
         counted = self._labelled()[:, parts.question_of_part] & (parts.sums(votes) > 0)
         return any_in_row(overruled & counted)
 
-    def _weights(self, tasks: Ints | slice) -> Floats:
-        """By (task, part), what one more answer counts for; 0 where none is needed."""
-        needed = self._needed[tasks][:, self._column_of_part] & ~self._parts.is_retired_tick
-        return self._models.novelty(tasks) * needed
+    def _needed_parts(self, tasks: Ints | slice) -> Flags:
+        return self._needed[tasks][:, self._column_of_part] & ~self._parts.is_retired_tick
 
     def _labelled(self) -> Flags:
         return self._needed[:, self.columns] & (self._sheet.responses[:, self.columns] > 0)

@@ -139,15 +139,6 @@ class PartModels:
         noise = right * np.log(right) + (1 - right) * np.log(wrong)
         return noise - parts.sums(chance * np.log(chance))
 
-    def novelty(self, tasks: Ints | slice) -> Floats:
-        """By (task, part), how much of an independent answer one more would be worth.
-
-        The calibration counts n answers as n / (1 + discount (n - 1)). This is in proportion to
-        the next step of that, and keeps a task that misleads everyone from taking all the answers.
-        """
-        answers, discount = self.parts.sums(self.votes[tasks]), self.fit.discount
-        return 1 / ((1 + discount * answers) * (1 + discount * np.maximum(answers - 1, 0)))
-
     def record_of(self, worker: int) -> Tally:
         """A worker's tally by (part, domain), with their history."""
         history, uses = self._history[worker], self._uses_history

@@ -131,14 +131,6 @@ def test_the_task_with_most_in_doubt_comes_first():
     assert engine.assign("cy", 3) == ["both", "one", "neither"]
 
 
-def test_of_two_tasks_in_equal_doubt_the_one_with_fewer_answers_comes_first():
-    answers = [Submission("worn", w, {1: 100 + w % 2}) for w in range(8)]
-    answers += [Submission("fresh", w, {1: 100 + w % 2}) for w in range(8, 10)]
-    for seed in range(6):
-        engine = CodebookLabelling(codebook(FIRST), ["worn", "fresh"], seed=seed, answers=answers)
-        assert engine.assign("new", 2) == ["fresh", "worn"]
-
-
 def test_a_retired_question_keeps_its_label_and_holds_nothing_open():
     retired = question(2, "single", "ab", retired=True)
     engine = started(FIRST, retired, overlap=Overlap(3, 6, 0.9))
