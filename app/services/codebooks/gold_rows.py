@@ -1,5 +1,7 @@
 """Keeps gold in step with a changed codebook."""
 
+from typing import Any
+
 from sqlalchemy import delete, func, insert, literal
 from sqlmodel import Session, col, select
 
@@ -16,14 +18,14 @@ from crowdsift.app.services.tasks.learning_tasks import taught_tasks
 
 def check_still_possible(session: Session, campaign: Campaign, question: Question) -> None:
     """Refuses a question on which annotators could no longer give some task's gold."""
-    if question.id == ONLY_QUESTION:
-        ours = (Gold.campaign_id == campaign.id, col(Gold.role).in_(KNOWN_AHEAD))
-        value = col(Gold.choice_id).label("value")
-        query = select(value, func.count(), func.min(Task.name)).join_from(Gold, Task).where(*ours)
+    is_plain = question.id == ONLY_QUESTION
+    value: Any = col(Gold.choice_id if is_plain else Known.value)
+    query = select(value, func.count(), func.min(Task.name))
+    query = query.join_from(Gold if is_plain else Known, Task)
+    if is_plain:
+        query = query.where(Gold.campaign_id == campaign.id, col(Gold.role).in_(KNOWN_AHEAD))
     else:
-        ours = (Known.question_id == question.id, col(Known.source) == KnownSource.GOLD)
-        value = col(Known.value).label("value")
-        query = select(value, func.count(), func.min(Task.name)).join_from(Known, Task).where(*ours)
+        query = query.where(Known.question_id == question.id, Known.source == KnownSource.GOLD)
     for stored, tasks, example in session.exec(query.where(~col(Task.retired)).group_by(value)):
         known = question.from_json(stored)
         if not _can_be_given(question, known):

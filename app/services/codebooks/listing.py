@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from sqlalchemy import func
-from sqlmodel import select
+from sqlmodel import col, select
 
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.instance import Instance
@@ -34,7 +34,7 @@ def listing(instance: Instance, campaign: Campaign, questionnaire: bool) -> List
         if not questionnaire:
             left_out = reopening.cost_of_left_out(session, campaign, codebook)
             return Listing(codebook, responses, conversion.obstacle(session, campaign), left_out)
-        both = select(func.count(), func.count(Profile.given_at)).select_from(Membership)
+        both = select(func.count(), func.count(col(Profile.given_at))).select_from(Membership)
         both = both.outerjoin(Profile).where(Membership.campaign_id == campaign.id)
         members, asked = session.exec(both).one()
         return Listing(codebook, responses, members=members, members_asked=asked)

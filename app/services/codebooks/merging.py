@@ -52,7 +52,10 @@ def with_missing(items: Sequence[Item], earlier: Sequence[Item]) -> tuple[Item, 
             last = item.id
         else:
             following[last].append(item)
-    return (*following[None], *(one for item in items for one in (item, *following[item.id])))
+    placed = following[None]
+    for item in items:
+        placed += [item, *following[item.id]]
+    return tuple(placed)
 
 
 def _same_questions(stored: Codebook, uploaded: Codebook) -> dict[int, Question]:

@@ -56,8 +56,8 @@ def cost_of_adding(
 
 def cost_of_left_out(session: Session, campaign: Campaign, codebook: Codebook) -> Cost | None:
     """What reopening would take now. None if every task is asked every question."""
-    behind = (Task.within(campaign), ~col(Task.retired))
-    behind += (col(Task.finished_in) < codebook.newest_asked(None),)
+    is_older = col(Task.finished_in) < codebook.newest_asked(None)
+    behind = (Task.within(campaign), ~col(Task.retired), is_older)
     tasks = session.exec(select(Task.id, Task.finished_in).where(*behind)).all()
     if not tasks:
         return None

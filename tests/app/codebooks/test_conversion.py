@@ -1,5 +1,7 @@
 """A campaign with a plain list of choices that gains a second question."""
 
+from functools import partial
+
 import pytest
 from building import add, agree, change, upload
 from coded import fill, fill_all, stored_codebook
@@ -67,7 +69,7 @@ def test_reopening_asks_the_new_question_with_the_first_filled_in(made):
     labels = columns(made.export(), "task", "label")
     agree(add(made, "digits", "number"), reopen="yes")
     for person in (made.ann, made.bo):
-        fill_all(person.reload(), lambda text: {"digits": 1} | unanswered(person, text))
+        fill_all(person.reload(), partial(what_is_missing, person))
     assert columns(made.export(), "task", "label") == labels
     assert {row["digits"] for row in made.export() if row["label_source"] != "gold"} == {"1.0"}
 
@@ -86,8 +88,9 @@ def test_learning_tasks_are_no_part_of_the_cost(lab):
     assert len(fill_all(ann.reload(), lambda _: {"digits": 1})) == 3
 
 
-def unanswered(person, text):
-    return {} if person.page.select("#answer [checked]") else {"label": truth(text)}
+def what_is_missing(person, text):
+    filled_in = person.page.select("#answer [checked]")
+    return {"digits": 1} if filled_in else {"digits": 1, "label": truth(text)}
 
 
 def test_an_uploaded_question_with_the_same_choices_takes_over_the_answers(made):
@@ -96,6 +99,13 @@ def test_an_uploaded_question_with_the_same_choices_takes_over_the_answers(made)
     assert "label becomes even" in page.text
     agree(page, reopen="no")
     assert columns(made.export("answers"), "task", "worker", "even") == answers
+
+
+def test_a_choice_that_is_gold_cannot_be_taken_away(made):
+    assert (
+        "is the gold for “label” in 1 task" in change(made, "label", retired_0="on", added="x").text
+    )
+    assert stored_codebook(made) is None
 
 
 def test_a_card_from_before_the_change_is_shown_again(lab):

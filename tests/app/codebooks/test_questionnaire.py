@@ -59,7 +59,8 @@ def test_a_questionnaire_can_go_again_and_has_no_pair(made):
 
 def test_imported_responses_join_the_exports_and_are_not_asked_for(made):
     ann, _, cy = (made.join(name) for name in ("Ann", "Bo", "Cy"))
-    text = "Annotator,Is English your first language?,Years,town\nann,No,12,x\nBo,yes,3,\nCy,,,\nDi,no,,"
+    text = "Annotator,Is English your first language?,Years,town\n"
+    text += "ann,No,12,x\nBo,yes,3,\nCy,,,\nDi,no,,"
     page = send(made, text)
     for said in ("of 2 annotators", "Left out “Di”", "Dropped 1 response", "no question: “town”"):
         assert said in page.text
