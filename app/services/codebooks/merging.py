@@ -11,7 +11,7 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.single import Scale, Single
 from crowdsift.app.services.common.marking import ONLY_QUESTION
 
-Item = TypeVar("Item", Question, CodedChoice)
+Item = TypeVar("Item", bound=Question | CodedChoice)
 Keys = Callable[[Item], Iterable[object]]
 
 

@@ -1,6 +1,7 @@
 """Reading and writing a codebook as a table."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from coded import EVERY_TYPE, codebook_from
@@ -179,3 +180,10 @@ def test_the_limits_are_as_stated(most, more, refusal):
 def test_a_table_that_is_no_codebook_is_refused(text, refusal):
     with pytest.raises(UserError, match=refusal):
         codebook_from(text)
+
+
+def test_the_example_in_the_manual_is_read():
+    manual = (Path(__file__).parents[3] / "docs" / "codebooks.md").read_text(encoding="utf-8")
+    codebook = codebook_from(manual.split("```csv\n")[1].split("```")[0])
+    assert [len(question.choices) for question in codebook.questions] == [2, 3, 5, 0]
+    assert codebook.named("how").show_if and codebook.named("upset").opinion
