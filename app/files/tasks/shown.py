@@ -22,7 +22,7 @@ class Layout:
 
 def read_show(table: Table, typed: str) -> dict[str, str | None]:
     """The columns in a list such as `query,reply:markdown`, each with its format if it has one."""
-    wanted = {}
+    wanted: dict[str, str | None] = {}
     for entry in filter(
         None, map(str.strip, [typed] if typed in table.columns else typed.split(","))
     ):

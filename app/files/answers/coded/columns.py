@@ -49,7 +49,7 @@ def questions_named(codebook: Codebook, given: Sequence[str]) -> dict[str, Quest
     for question in codebook.questions:
         for name in (question.name, question.prompt):
             loose[plain(name)].add(question.id)
-    found = {name: question for name in given if (question := codebook.named(name))}
+    found = {name: exact for name in given if (exact := codebook.named(name))}
     taken = {question.id for question in found.values()}
     for name in given:
         ids = loose.get(plain(name), set()) if plain(name) and name not in found else set()

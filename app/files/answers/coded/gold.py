@@ -46,7 +46,7 @@ def read_coded_gold(
         known = gold.setdefault(tasks[at], {})
         if (earlier := known.setdefault(question.id, value)) == value:
             continue
-        if is_long and isinstance(value, tuple):
+        if is_long and isinstance(value, tuple) and isinstance(earlier, tuple):
             known[question.id] = tuple(sorted({*earlier, *value}))
         else:
             both = " and ".join(quoted(question.to_words(one)) for one in (earlier, value))

@@ -229,7 +229,7 @@ class _Stored:
             if renamed := former.get(task_id if task_id in choices else None):
                 self.former[name] = renamed
         gold = select(Gold.task_id, Gold.choice_id).where(Gold.campaign_id == campaign.id)
-        self.gold = {names[task]: texts[choice] for task, choice in session.exec(gold)}
+        self.gold = {names[task]: texts[choice] for task, choice in session.exec(gold) if choice}
         self.members = {w.id: name for w, name in identities.distinct_names(session, campaign.id)}
         answers = select(Answer.task_id, Answer.worker_id, Answer.choice_id)
         given = session.connection().execute(answers.where(Answer.campaign_id == campaign.id))
