@@ -127,8 +127,14 @@ def _store(
         for question_id, value in values.items():
             row = session.get(Known, (task.task_id, question_id))
             if row is None:
-                row = Known(task_id=task.task_id, question_id=question_id, campaign_id=campaign.id)
-                row.source, row.replaced = source, task.questions[question_id].crowd_value
+                row = Known(
+                    task_id=task.task_id,
+                    question_id=question_id,
+                    campaign_id=campaign.id,
+                    value=value,
+                    source=source,
+                    replaced=task.questions[question_id].crowd_value,
+                )
             elif row.ruled_at is None:
                 row.replaced = row.value
             row.value, row.ruled_by, row.ruled_at = value, owner, now

@@ -23,6 +23,7 @@ METHOD_NAMES = {
     "bwa": "Weighted average (BWA)",
     "majority": "Majority vote",
 }
+FIXED_MODE = SelectChoice("fixed", "After a fixed number of answers")
 
 
 class CollectionForm(OwnerForm):
@@ -39,7 +40,7 @@ class CollectionForm(OwnerForm):
         "When is a task done?",
         choices=[
             SelectChoice("adaptive", "When its label is sure enough (saves answers)"),
-            SelectChoice("fixed", "After a fixed number of answers"),
+            FIXED_MODE,
         ],
     )
     answers_per_task = integer_field("Answers a task")
@@ -75,7 +76,7 @@ class CollectionForm(OwnerForm):
         if kinds.inferred:
             form.mode.choices = [
                 SelectChoice("adaptive", "When its labels are sure enough (saves answers)"),
-                *form.mode.choices[1:],
+                FIXED_MODE,
             ]
         if not kinds.can_have_gold:
             form.budget.description = "In answers. Blank for none."
