@@ -62,6 +62,18 @@ def run(tmp_path, monkeypatch):
         "gold.csv": (["task", "gold"], [(task, "ny"[crowd.truth[task]]) for task in range(20)]),
         "tasks.csv": (["id", "text", "choices"], tasks),
         "tasks.xlsx": (["id", "text", "choices"], tasks),
+        "codebook.csv": (
+            ["question", "type", "choice"],
+            [
+                *(("severity", "scale", "-2"), ("", "", "-1"), ("", "", "0")),
+                *(("target", "multi", "individual"), ("", "", "system")),
+            ],
+        ),
+        "coded.csv": (["task", "worker", "severity", "target"], [("t1", "ana", "0", "system")]),
+        "export.csv": (
+            ["HITId", "AssignmentId", "WorkerId", "Input.text", "Answer.pets", "Answer.mood"],
+            [("h1", 1, "A", "One story", "cat|dog", "glad"), ("h2", 2, "A", "Two", "cat", "sad")],
+        ),
     }
     for name, (columns, rows) in tables.items():
         (tmp_path / name).write_bytes(write_table(columns, rows, name.partition(".")[2]))
@@ -85,18 +97,35 @@ def run(tmp_path, monkeypatch):
 def test_the_commands_in_a_page_run(page, run):
     for arguments in command_lines(page):
         printed = run(*arguments)
-        written = [Path(name) for flag, name in pairwise(arguments) if flag in ("-o", "--report")]
+        writing = ("-o", "--report", "--suggest-codebook")
+        written = [Path(name) for flag, name in pairwise(arguments) if flag in writing]
         assert all(path.stat().st_size for path in written)
         assert printed or written or arguments[0] in ("backup", "restore")
 
 
 def test_the_sample_tables_are_read(run):
-    tasks, history = blocks("csv", "files.md")
+    tasks, pairs, history = blocks("csv", "files.md")
     Path("sample.csv").write_text(tasks, encoding="utf-8")
     run("campaign", "create", "Sample", "sample.csv")
     labels = csv.DictReader(run("export", "Sample").splitlines())
     assert [(row["task"], row["label"]) for row in labels] == [("001", "positive"), ("002", "")]
     assert len(read_history(history.encode(), "history.csv")) == 2
+    Path("pairs.csv").write_text(pairs, encoding="utf-8")
+    Path("better.csv").write_text("question,type\nbetter,pair")
+    run("campaign", "create", "Pairs", "pairs.csv", "--codebook", "better.csv")
+    [pair] = csv.DictReader(run("export", "Pairs").splitlines())
+    assert (pair["task"], pair["better"], pair["a_name"]) == ("p1", "a", "large")
+
+
+def test_the_wide_and_the_long_sample_say_the_same(run):
+    labels = []
+    for sample in blocks("csv", "answers.md"):
+        Path("sample.csv").write_text(sample, encoding="utf-8")
+        labels += csv.DictReader(
+            run("aggregate", "sample.csv", "--codebook", "codebook.csv").splitlines()
+        )
+    wide, long = labels
+    assert wide == long and (wide["severity"], wide["target"]) == ("-2", "individual|system")
 
 
 def test_the_python_examples_run():
