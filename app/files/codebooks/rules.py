@@ -40,7 +40,9 @@ def check_codebook(codebook: Codebook) -> None:
     if not codebook.active:
         raise UserError("A codebook needs at least one question.")
     lines = [
-        f"Question {quoted(codebook.by_id[fault.question].name)}: {fault.message}"
+        f"Question {quoted(name)}: {fault.message}"
+        if (name := codebook.by_id[fault.question].name)
+        else fault.message
         for fault in faults(codebook)
     ]
     if lines:
@@ -81,7 +83,7 @@ def _too_long(*cells: tuple[str, str, int]) -> Iterator[tuple[str, str]]:
 def _wording_faults(question: Question, namesake: Question) -> Iterator[tuple[str, str]]:
     name = quoted(question.name)
     if not question.name.strip():
-        yield "question", "The question needs a name."
+        yield "question", "The question needs a name, to head its column in the exports."
     elif name_key(question.name) in RESERVED_NAMES:
         yield "question", f"Files of answers have a column {name} already. Choose another name."
     elif namesake is not question:
@@ -117,7 +119,10 @@ def _list_faults(question: Question) -> Iterator[tuple[str, str]]:
             yield "choice", "A pair’s choices are a, b and, if ties are allowed, tie."
     elif len(question.offered) < 2:
         other_way = ", or a min and a max" if isinstance(question, Scale) else ""
-        yield "choice", f"A {question.type} question needs at least two choices{other_way}."
+        message = f"It needs at least two choices{other_way}."
+        if any(mark in choice.text for choice in question.offered for mark in ",;"):
+            message += f" {quoted(question.offered[0].text)} is read as one: give each a line."
+        yield "choice", message
 
 
 def _condition_faults(

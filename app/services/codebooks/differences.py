@@ -10,6 +10,7 @@ from crowdsift.app.files.codebooks.conditions import write_condition
 from crowdsift.app.files.problems import counted, listed, quoted
 
 ADD, CHANGE, RETIRE, DELETE, RESTORE = "Add", "Change", "Retire", "Delete", "Bring back"
+_KINDS = {"single": "single-choice", "multi": "multi-select"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ def differences(
     for new in after.active:
         if (old := before.by_id.get(new.id)) is None:
             choices = f" with {counted(len(new.offered), 'choice')}" if new.has_choices else ""
-            found.append(Difference(ADD, new, [f"A {new.type} question{choices}."]))
+            kind = _KINDS.get(new.type, new.type)
+            found.append(Difference(ADD, new, [f"A {kind} question{choices}."]))
             continue
         details = [*_of_question(old, new, after), *_of_choices(old, new)]
         given = responses.get(old.id, 0)
@@ -43,8 +45,10 @@ def differences(
         if old.id not in after.by_id:
             found.append(Difference(DELETE, old, ["It has no responses, so it goes for good."]))
         elif after.by_id[old.id].retired:
-            stay = counted(responses.get(old.id, 0), "response stays", "responses stay")
-            detail = f"It is no longer asked. Its {stay} in the exports, and it can come back."
+            detail = "It is no longer asked, and it can come back."
+            if given := responses.get(old.id, 0):
+                stay = counted(given, "response stays", "responses stay")
+                detail += f" Its {stay} in the exports."
             found.append(Difference(RETIRE, old, [detail]))
     return found
 

@@ -78,6 +78,7 @@ def test_the_preview_shows_what_is_typed_beside_a_task_and_saves_nothing(lab):
         ({"name": "Tone", "type": "text"}, "Another question is named"),
         ({"name": "", "type": "text"}, "needs a name"),
         ({"name": "n", "type": "single", "choices": "one"}, "at least two choices"),
+        ({"name": "n", "type": "single", "choices": "yes, no"}, "“yes, no” is read as one"),
         ({"name": "n", "type": "number", "least": "few"}, "cannot be read as a number"),
         ({"name": "n", "type": "pair"}, "6 tasks do not show both"),
         ({"name": "n", "type": "text", "shown_by": "999"}, "are gone"),
@@ -87,6 +88,7 @@ def test_a_refused_question_keeps_what_was_typed(lab, typed, refusal):
     made = coded_campaign(lab, TONE)
     page = add(made, prompt="Long thought over", **typed)
     assert page.status == 400 and refusal in page.page.select_one("[role=alert]").text
+    assert "“”" not in page.text
     assert fields_of(page.page.select_one("#editor"))["prompt"] == ["Long thought over"]
     assert names(made) == ["tone", "why"]
 
