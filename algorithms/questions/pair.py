@@ -24,14 +24,18 @@ class Pair(Single):
     def as_shown(self, swapped: bool) -> "Pair":
         """The question as someone reads it who sees the two things under A and B.
 
-        If they are `swapped`, column `b` stands first, under A.
+        If they are `swapped`, column `b` stands first, under A. A definition explains a letter,
+        so it stays with that.
         """
-        first, second = (B, A) if swapped else (A, B)
+        turned = {A: B, B: A} if swapped else {}
         by_outcome = {choice.name: choice for choice in self.choices}
-        words = {first: "A", second: "B", TIE: "Tie"}
-        shown: list[CodedChoice] = [
-            replace(by_outcome[outcome], text=text, code=outcome)
-            for outcome, text in words.items()
-            if outcome in by_outcome
-        ]
+        shown: list[CodedChoice] = []
+        for place in OUTCOMES:
+            if (outcome := turned.get(place, place)) in by_outcome:
+                meaning = by_outcome.get(place, by_outcome[outcome]).definition
+                shown.append(
+                    replace(
+                        by_outcome[outcome], text=place.title(), code=outcome, definition=meaning
+                    )
+                )
         return replace(self, choices=tuple(shown))

@@ -46,7 +46,7 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
     in_order = select(Task).where(Task.within(campaign)).order_by(col(Task.position))
     tasks = [(task, shown_cells(task)) for task in session.connection().execute(in_order)]
     domains, sources = domain_names(session), _sources(session, campaign)
-    known = [question for question in table.questions if question.id in sources]
+    known = [q for q in table.questions if q.has_right_answer and q.id in sources]
     shown = list(dict.fromkeys(name for _, cells in tasks for name in cells if cells[name]))
     extra = list(dict.fromkeys(name for task, _ in tasks for name in task.extra))
     ours = ["answers", "status", *(f"{question.name}_source" for question in known), "domain"]

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.questions.base import Responses
 from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.algorithms.questions.multi import Multi
 from crowdsift.app.models import Answer, Campaign, Gold, Known, KnownSource
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.app.storage.responses import CodedAnswer, read_answers, read_known
@@ -66,20 +67,22 @@ def by_question(codebook: Codebook, answer: CodedAnswer, known: Responses) -> di
     """Whether an answer is right on each question with a known value that it was asked.
 
     Passing over an optional question is wrong. So is keeping a follow-up hidden, but only where
-    its parent has no known value, so that one mistake does not count twice.
+    its parent is no opinion and has no known value, so that one mistake does not count twice.
     """
     marked = codebook.marks(answer.responses, known)
     missed = known.keys() - answer.responses.keys()
     shown = {question.id for question in codebook.shown(answer.responses)} if missed else set()
     for question in map(codebook.by_id.__getitem__, missed):
-        parent = question.show_if and question.show_if.question
         if question.retired or question.added_in > answer.version:
             continue
         if question.id in shown:
-            if not question.required:  # Else it comes from a file without that question.
+            # A form gives a response to the others, if only no ticks, so they were not asked.
+            if not question.required and not isinstance(question, Multi):
                 marked[question.id] = False
-        elif parent in answer.responses and parent not in known:
-            marked[question.id] = False
+        elif question.show_if:
+            parent = codebook.by_id[question.show_if.question]
+            if parent.has_right_answer and parent.id in answer.responses.keys() - known.keys():
+                marked[question.id] = False
     return marked
 
 

@@ -91,11 +91,13 @@ def change(transaction: WorkTransaction, answer: Answer, card: Card, said: Said)
         assert earlier is not None
         # The form does not show retired questions, so it cannot have taken their responses back.
         retired = {q: v for q, v in earlier.responses.items() if card.codebook.by_id[q].retired}
-        said = said._replace(responses=retired | said.responses)
+        said = said._replace(responses=card.codebook.without_hidden(retired | said.responses))
         if (said.responses, said.version) == (earlier.responses, earlier.version):
             return False
         revision.earlier_responses = encoded(earlier.responses)
-        answer.version, answer.swapped = said.version, said.swapped
+        answer.version = said.version
+        if said.swapped is not None:  # Else a retired pair keeps the sides that it was shown on.
+            answer.swapped = said.swapped
         write_responses(session, {answer.id: said.responses})
     elif said == answer.choice_id:
         return False

@@ -82,14 +82,19 @@ def _block(transaction: WorkTransaction, answers: list[Answer]) -> TrainingBlock
 def _judge(transaction: WorkTransaction, block: TrainingBlock) -> None:
     campaign, session, worker_id = transaction.campaign, transaction.session, transaction.worker.id
     results = list(learning_tasks.marks_of(session, campaign.id, worker_id)[worker_id].values())
+    admits_all = campaign.screening == ScreeningMode.TRAIN or campaign.target_accuracy is None
     if not results:
-        return  # There is no gold to learn from yet, so they wait.
+        # Their opinions may have hidden all the gold. Else there is none yet, so they wait.
+        if admits_all and campaign.has_codebook and block.total and not block.left:
+            transaction.decide(Outcome.ADMITTED, "Finished training, with nothing to mark.")
+        return
     score = f"{score_of(results)} right"
-    if campaign.screening == ScreeningMode.TRAIN or campaign.target_accuracy is None:
+    if admits_all:
         if not block.left:
             estimate = estimate_of(session, campaign, worker_id)
             transaction.decide(Outcome.ADMITTED, f"Finished training with {score}.", estimate)
         return
+    assert campaign.target_accuracy is not None
     rule = Rolling(
         campaign.target_accuracy,
         campaign.screening_confidence,
