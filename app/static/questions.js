@@ -12,6 +12,12 @@ function isAnswered(question) {
   return fields.some((field) => field.value.trim() && (field.checked || field.matches(TYPED_IN)));
 }
 
+// Review fills in every question, and names those that are to be decided.
+function isToDecide(question) {
+  const asked = question.closest("form")?.querySelectorAll("[name=asked]") ?? [];
+  return [...asked].some(({ value }) => question.id === `question${value}`);
+}
+
 // A parent stands before its follow-ups, so one pass settles a chain of them.
 function showFollowUps(questions) {
   for (const question of questions.querySelectorAll("[data-parent]")) {
@@ -48,7 +54,7 @@ function goTo(question, scroll = true) {
 
 function nextOpen(form, question) {
   const shown = inView(form);
-  return shown.slice(shown.indexOf(question) + 1).find((later) => !isAnswered(later));
+  return shown.slice(shown.indexOf(question) + 1).find((later) => isToDecide(later) || !isAnswered(later));
 }
 
 function moveOn(form, question) {
@@ -170,7 +176,7 @@ function prepare() {
     for (const question of questions.children) offerSearch(question);
     const shown = inView(questions);
     const atFault = shown.find((question) => question.matches(".at-fault"));
-    const first = atFault ?? shown.find((question) => !isAnswered(question)) ?? shown[0];
+    const first = atFault ?? shown.find(isToDecide) ?? shown.find((question) => !isAnswered(question)) ?? shown[0];
     if (first && questions.closest("#card")) goTo(first, Boolean(atFault));
   }
 }
