@@ -24,7 +24,11 @@ from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.tasks.cards import Card, card_for, load_task
 from crowdsift.app.services.tasks.choices import choices_of, refuse_with_codebook
-from crowdsift.app.services.tasks.learning_tasks import learning_tasks_wanted, taught_tasks
+from crowdsift.app.services.tasks.learning_tasks import (
+    always_marked,
+    learning_tasks_wanted,
+    taught_tasks,
+)
 
 # An even sample of this many tasks shows a campaign's domains as well as all of them do.
 MOST_COMPARED = 5000
@@ -103,7 +107,9 @@ def assign_roles(session: Session, campaign: Campaign) -> None:
 
     learning = [task for task in free if task in taught]
     preferred = explained | taught
-    for pool in ({task: free[task] for task in free if task in preferred}, free):
+    fit = always_marked(session, campaign.id, list(free)) if wanted else []
+    usable = {task: free[task] for task in (*fit, *learning)}
+    for pool in ({task: usable[task] for task in usable if task in preferred}, usable):
         missing = max(wanted - len(learning), 0)
         learning += representative_tasks(pool, missing, chosen=learning, seed=campaign.id)
     for task in learning:

@@ -48,8 +48,13 @@ def groups_of(session: Session, campaign_id: int) -> list[list[Round]]:
 def live_tasks(session: Session, round: Round) -> list[int]:
     """The round's tasks that count: not retired, and with gold for a question that is not."""
     live = [task for task in round.task_ids if not session.get_one(Task, task).retired]
-    taught = _taught_questions(session, round.campaign_id, live)
-    return live if taught is None else [task for task in live if taught.get(task)]
+    return always_marked(session, round.campaign_id, live)
+
+
+def always_marked(session: Session, campaign_id: int, tasks: Collection[int]) -> list[int]:
+    """Those of these gold tasks on which every answer gets a mark, as training needs."""
+    taught = _taught_questions(session, campaign_id, tasks)
+    return [task for task in tasks if taught is None or taught.get(task)]
 
 
 def learning_tasks(session: Session, campaign_id: int) -> list[int]:
@@ -158,12 +163,20 @@ def batch_scores(
 def _taught_questions(
     session: Session, campaign_id: int, tasks: Collection[int]
 ) -> dict[int, list[Question]] | None:
-    """By task, the questions in use that have gold; None without a codebook."""
+    """By task, the questions in use that have gold; None without a codebook.
+
+    A follow-up that an opinion or a blank may rightly keep hidden is left out.
+    """
     codebook = load_codebook(session, session.get_one(Campaign, campaign_id))
     if codebook is None:
         return None
+    marked: dict[int, Question] = {}
+    for question in codebook.active:
+        parent = marked.get(question.show_if.question) if question.show_if else None
+        if not question.show_if or (parent and parent.has_right_answer and parent.required):
+            marked[question.id] = question
     gold = col(Known.task_id).in_(tasks), Known.source == KnownSource.GOLD
     return {
-        task: [question for question in codebook.active if question.id in values]
+        task: [question for question in marked.values() if question.id in values]
         for task, values in read_known(session, codebook, *gold).items()
     }

@@ -42,10 +42,24 @@ def test_an_opinion_that_keeps_a_follow_up_hidden_is_no_mistake(lab):
 
 
 def test_training_ends_for_someone_whose_opinions_hid_all_the_gold(lab):
-    made = coded_campaign(lab, AFTER_OPINION, TASK + "\nt1,And this?")
+    codebook = AFTER_OPINION.replace("yes,,yes", "yes,,")
+    made = coded_campaign(lab, codebook, TASK + "\nt1,And this?")
     give_gold(made, {"t0": {"target": "person"}})
     made.train("train", learning_tasks=1, batch_size=1)
-    assert fill(made.join("Ada"), {"rude": "no", "language": "English"}).task == "And this?"
+    ada = made.join("Ada")
+    change(made, "rude", opinion="on")
+    assert "Practice task" in ada.reload().text
+    assert fill(ada, {"rude": "no", "language": "English"}).task == "And this?"
+
+
+def test_gold_that_an_opinion_can_hide_is_not_chosen_to_learn_from(lab):
+    rows = "".join(f"t{n},Text {n}\n" for n in range(5))
+    made = coded_campaign(lab, AFTER_OPINION, "id,text\n" + rows)
+    give_gold(made, {f"t{n}": {"target": "person"} for n in range(4)})
+    give_gold(made, {"t4": {"language": "English"}})
+    made.train("train", learning_tasks=3, batch_size=3)
+    seen = fill_all(made.join("Ada"), lambda _: {"rude": "no", "language": "English"})
+    assert seen == ["Text 4"]
 
 
 def test_ticks_that_were_not_asked_for_are_no_mistake(lab):
