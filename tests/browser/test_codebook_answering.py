@@ -9,7 +9,22 @@ from lab import table
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
-BIRDS = "auk coot crow dove duck gull hawk ibis kite lark owl rook swan teal".split()
+BIRDS = [
+    "auk",
+    "coot",
+    "crow",
+    "dove",
+    "duck",
+    "gull",
+    "hawk",
+    "ibis",
+    "kite",
+    "lark",
+    "owl",
+    "rook",
+    "swan",
+    "teal",
+]
 
 
 def created(server, tasks, codebook):
@@ -92,6 +107,7 @@ def test_the_form_works_by_pointing(server, new_page, tmp_path, device):
     expect(page.get_by_role("alert")).to_contain_text("one question needs another look")
 
     page.get_by_role("textbox", name="What is half of it?").fill("4")
+    page.wait_for_timeout(500)  # Any sooner, the next click would be taken for a double click.
     page.locator("[data-send]").click()
 
     expect(page.locator(".tally")).to_contain_text("1 answered")
