@@ -23,6 +23,7 @@ from crowdsift.app.views.recruiting import pay, recruiting, study
 from crowdsift.app.views.results import results
 from crowdsift.app.views.review import review
 from crowdsift.app.views.tasks import gold, tasks
+from crowdsift.app.views.teams import conflicts, recodes, reliability, reviewers, team
 from crowdsift.app.views.training import training
 from crowdsift.app.views.work import join, work
 from crowdsift.app.views.workers import annotators
@@ -36,6 +37,11 @@ OWNER_AREAS = (
     tasks,
     codebook,
     results,
+    team,
+    conflicts,
+    reviewers,
+    recodes,
+    reliability,
     domains,
     gold,
     annotators,

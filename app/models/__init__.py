@@ -9,16 +9,27 @@ from crowdsift.app.models.instance import Job, JobState, Login, Owner, Setting
 from crowdsift.app.models.pay import Payment, PaymentLine, Submission
 from crowdsift.app.models.recruiting import Ending, Platform, PlatformStatus, Study
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
+from crowdsift.app.models.teams import (
+    Allocation,
+    CodebookVersion,
+    Recode,
+    RecodeRound,
+    Resolution,
+    Team,
+    TeamDesign,
+)
 from crowdsift.app.models.training import Decision, Outcome, Round, RoundState
 from crowdsift.app.models.workers import CopiedRecord, Membership, Phase, Record, Source, Worker
 
 __all__ = [
+    "Allocation",
     "Answer",
     "AnswerPhase",
     "Briefing",
     "Campaign",
     "CampaignState",
     "Choice",
+    "CodebookVersion",
     "CopiedRecord",
     "Decision",
     "Detection",
@@ -45,7 +56,10 @@ __all__ = [
     "PlatformStatus",
     "Profile",
     "QuestionRow",
+    "Recode",
+    "RecodeRound",
     "Record",
+    "Resolution",
     "Response",
     "Revision",
     "Round",
@@ -57,5 +71,7 @@ __all__ = [
     "Study",
     "Submission",
     "Task",
+    "Team",
+    "TeamDesign",
     "Worker",
 ]

@@ -48,6 +48,8 @@ class Revision(Numbered, table=True):
     earlier_choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
     earlier_responses: dict[str, Any] | None = optional_json()  # By question id.
     revised_at: float
+    round: int | None = None  # Of the recode that changed it; None if the worker went back.
+    earlier_version: int | None = None  # Of the codebook.
 
 
 class Lease(Encounter, table=True):

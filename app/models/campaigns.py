@@ -47,6 +47,9 @@ class Campaign(Numbered, table=True):
     # Raised by any change that the live engine cannot follow answer by answer.
     revision: int = 0
 
+    has_team: bool = False  # Its tasks are dealt to named coders, and not routed.
+    duplicates: int = 0  # References that its imports left out, for the report's count.
+
     # Each is raised by a change to its questions, and is 0 while there are none.
     codebook_version: int = 0
     questionnaire_version: int = 0

@@ -62,6 +62,7 @@ class Known(SQLModel, table=True):
     replaced: Any = optional_json()
     ruled_by: str | None = None
     ruled_at: float | None = None
+    reason: str = ""
 
 
 class Profile(SQLModel, table=True):

@@ -14,6 +14,8 @@ class Owner(Numbered, table=True):
     key: str = Field(unique=True)
     password_hash: str | None = None
     setup_token: str | None = Field(default=None, unique=True)
+    # Set for a reviewer, who decides that campaign's conflicts and can do nothing else.
+    reviews_campaign_id: int | None = None
 
 
 class Login(SQLModel, table=True):

@@ -90,3 +90,4 @@ class Gold(SQLModel, table=True):
     replaced_choice_id: int | None = Field(default=None, foreign_key="choice.id", index=True)
     ruled_by: str | None = None
     ruled_at: float | None = None
+    reason: str = ""

@@ -52,6 +52,8 @@ class Membership(Numbered, table=True):
     token: str = Field(default_factory=new_token, unique=True)
     phase: Phase
     excluded: bool = False  # Their answers are kept, but count for nothing.
+    in_team: bool = False  # New tasks are dealt to them.
+    told_version: int = 0  # The codebook's latest version whose changes they have read.
     briefed: bool = False  # Has been through the instructions.
     # Ids of learning answers: the last whose right answer was shown, and the last read past.
     revealed_through: int = 0

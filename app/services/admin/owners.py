@@ -15,6 +15,7 @@ from crowdsift.app.services.common.names import checked_name
 
 FIRST_OWNER = "owner"
 SHORTEST_PASSWORD = 8
+_OWNERS = select(Owner).where(col(Owner.reviews_campaign_id).is_(None)).order_by(col(Owner.id))
 
 
 def first_owner(instance: Instance) -> Owner:
@@ -24,16 +25,25 @@ def first_owner(instance: Instance) -> Owner:
 
 
 def everyone(instance: Instance) -> list[Owner]:
+    """The owners, without reviewers."""
     with instance.db.read() as session:
-        return list(session.exec(select(Owner).order_by(col(Owner.id))))
+        return list(session.exec(_OWNERS))
 
 
 def add(instance: Instance, typed_name: str) -> None:
     name = checked_name(typed_name, "the co-owner’s name")
     with instance.db.write() as session:
-        if session.exec(select(Owner).where(Owner.key == name_key(name))).first():
-            raise UserError(f"There is an owner called “{name}” already.")
-        session.add(Owner(name=name, key=name_key(name), setup_token=new_token()))
+        invite(session, name)
+
+
+def invite(session: Session, name: str) -> Owner:
+    """Adds someone who can log in once they have set a password."""
+    if namesake := session.exec(select(Owner).where(Owner.key == name_key(name))).first():
+        role = "a reviewer" if namesake.reviews_campaign_id else "an owner"
+        raise UserError(f"There is {role} called “{name}” already.")
+    owner = Owner(name=name, key=name_key(name), setup_token=new_token())
+    session.add(owner)
+    return owner
 
 
 def remove(instance: Instance, owner_id: int, by: Owner) -> None:
@@ -97,14 +107,18 @@ def change_password(instance: Instance, login: str, password: str) -> None:
 
 
 def with_passwords(instance: Instance) -> list[Owner]:
-    return [owner for owner in everyone(instance) if owner.password_hash]
+    """The owners and reviewers who can log in."""
+    with instance.db.read() as session:
+        return list(session.exec(select(Owner).where(col(Owner.password_hash).is_not(None))))
 
 
 def log_in(instance: Instance, name: str, password: str) -> Owner:
     """Checks a name and password. A sole owner need not give a name."""
     owners = with_passwords(instance)
+    full = [owner for owner in owners if not owner.reviews_campaign_id]
     for owner in owners:
-        named = len(owners) == 1 or owner.key == name_key(name)
+        unnamed = len(owners) == 1 or (full == [owner] and not name.strip())
+        named = unnamed or owner.key == name_key(name)
         if named and check_password_hash(owner.password_hash or "", password):
             return owner
     raise UserError(f"That {'name or ' if len(owners) > 1 else ''}password is not right.")
@@ -157,7 +171,8 @@ def _shut_out(session: Session, owner: Owner) -> None:
 
 def _invited_in_sight_of(session: Session, owner: Owner) -> list[Owner]:
     invited = select(Owner).where(col(Owner.password_hash).is_(None))
-    return list(session.exec(invited)) if owner.password_hash else []
+    sees_links = owner.password_hash and not owner.reviews_campaign_id
+    return list(session.exec(invited)) if sees_links else []
 
 
 def _load(session: Session, owner_id: int) -> Owner:
@@ -168,7 +183,7 @@ def _load(session: Session, owner_id: int) -> Owner:
 
 
 def _first_owner(session: Session) -> Owner:
-    owner = session.exec(select(Owner).order_by(col(Owner.id))).first()
+    owner = session.exec(_OWNERS).first()
     if owner is None:
         owner = Owner(name=FIRST_OWNER, key=FIRST_OWNER, setup_token=new_token())
         session.add(owner)

@@ -22,9 +22,9 @@ from crowdsift.app.services.codebooks.differences import (
     is_reordered,
 )
 from crowdsift.app.services.common import campaigns, edits, sizes
-from crowdsift.app.services.common.marking import ONLY_QUESTION
 from crowdsift.app.services.tasks.sides import check_sides
 from crowdsift.app.storage.codebooks import load_questionnaire, write_codebook
+from crowdsift.app.storage.coding import ONLY_QUESTION, as_codebook
 
 # Gives all that the codebook had, though perhaps retired, and anything new under a negative id.
 Edit = Callable[[Codebook], Codebook]
@@ -70,7 +70,7 @@ def stored(session: Session, campaign: Campaign, questionnaire: bool) -> Codeboo
     """The questions as they stand, if need be none."""
     if questionnaire:
         return load_questionnaire(session, campaign) or Codebook((), 0)
-    return conversion.as_codebook(session, campaign)
+    return as_codebook(session, campaign)
 
 
 def plan(

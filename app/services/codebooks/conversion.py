@@ -5,19 +5,13 @@ from dataclasses import replace
 from sqlalchemy import update
 from sqlmodel import Session, col, select
 
-from crowdsift.algorithms.questions.base import CodedChoice
 from crowdsift.algorithms.questions.codebook import Codebook
-from crowdsift.algorithms.questions.single import Scale, Single
 from crowdsift.app.errors import UserError
 from crowdsift.app.models import Campaign, Choice, QuestionRow, Task
 from crowdsift.app.models.imports import import_under_way
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.common.marking import ONLY_QUESTION
-from crowdsift.app.services.tasks.choices import own_choices
-from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.coding import as_codebook
 from crowdsift.app.storage.plain_sql import plain_sql
-
-FIRST_NAME = "label"
 
 # Each takes the campaign's id and its question's.
 _MOVES = (
@@ -38,18 +32,6 @@ _CLEARINGS = (
     "UPDATE gold SET choice_id = NULL, replaced_choice_id = NULL, ruled_by = NULL, ruled_at = NULL"
     " WHERE campaign_id = ?",
 )
-
-
-def as_codebook(session: Session, campaign: Campaign) -> Codebook:
-    """The campaign's codebook, or the one of version 0 that its shared choices amount to."""
-    if codebook := load_codebook(session, campaign):
-        return codebook
-    choices = tuple(
-        CodedChoice(row.id, row.text, former_names=tuple(row.former_texts or ()))
-        for row in own_choices(session, campaign.id, None)
-    )
-    kind = Scale if campaign.ordered_choices else Single
-    return Codebook((kind(ONLY_QUESTION, FIRST_NAME, choices=choices),) if choices else (), 0)
 
 
 def obstacle(session: Session, campaign: Campaign) -> str | None:

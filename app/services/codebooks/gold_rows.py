@@ -11,9 +11,9 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted, quoted
 from crowdsift.app.models import AnswerPhase, Campaign, Gold, Known, KnownSource, Lease, Task
 from crowdsift.app.models.tasks import KNOWN_AHEAD
-from crowdsift.app.services.common.marking import ONLY_QUESTION
 from crowdsift.app.services.tasks import gold
 from crowdsift.app.services.tasks.learning_tasks import taught_tasks
+from crowdsift.app.storage.coding import ONLY_QUESTION
 
 
 def check_still_possible(session: Session, campaign: Campaign, question: Question) -> None:

@@ -9,7 +9,7 @@ from crowdsift.algorithms.core.names import name_key
 from crowdsift.algorithms.questions.base import CodedChoice, Condition, Question, read_number
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.single import Scale, Single
-from crowdsift.app.services.common.marking import ONLY_QUESTION
+from crowdsift.app.storage.coding import ONLY_QUESTION
 
 Item = TypeVar("Item", bound=Question | CodedChoice)
 Keys = Callable[[Item], Iterable[object]]

@@ -7,7 +7,7 @@ from sqlmodel import Session, select
 
 from crowdsift.app.models import Campaign, Gold, Membership, Profile
 from crowdsift.app.services.common.campaigns import count_answers
-from crowdsift.app.services.common.marking import ONLY_QUESTION
+from crowdsift.app.storage.coding import ONLY_QUESTION
 from crowdsift.app.storage.plain_sql import plain_sql
 
 _RESPONSES = "FROM answer CROSS JOIN response ON answer_id = answer.id WHERE campaign_id = ?1"

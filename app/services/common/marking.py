@@ -11,9 +11,8 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.multi import Multi
 from crowdsift.app.models import Answer, Campaign, Gold, Known, KnownSource
 from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.coding import ONLY_QUESTION
 from crowdsift.app.storage.responses import CodedAnswer, read_answers, read_known
-
-ONLY_QUESTION = 0  # Stands for the question of a campaign without a codebook.
 
 
 class Mark(NamedTuple):

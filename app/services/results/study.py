@@ -13,13 +13,13 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Campaign
-from crowdsift.app.services.common.marking import ONLY_QUESTION
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.results.groups import Splits, read_splits
 from crowdsift.app.services.review.answer_sheet import answers_in_use, read_responses, read_sheet
 from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.tasks.labels import Labels
 from crowdsift.app.storage.codebooks import load_codebook
+from crowdsift.app.storage.coding import ONLY_QUESTION
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,7 @@ def change(transaction: WorkTransaction, answer: Answer, card: Card, said: Said)
         if (said.responses, said.version) == (earlier.responses, earlier.version):
             return False
         revision.earlier_responses = encoded(earlier.responses)
+        revision.earlier_version = earlier.version
         answer.version = said.version
         if said.swapped is not None:  # Else a retired pair keeps the sides that it was shown on.
             answer.swapped = said.swapped

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from crowdsift.app.models import Answer, AnswerPhase, Gold, Known, Task
-from crowdsift.app.services.common.marking import ONLY_QUESTION, Mark, marks
+from crowdsift.app.services.common.marking import Mark, marks
 from crowdsift.app.services.tasks.cards import Card
 from crowdsift.app.services.work.transaction import WorkTransaction
+from crowdsift.app.storage.coding import ONLY_QUESTION
 from crowdsift.app.storage.responses import read_answers, read_known
 
 

@@ -14,11 +14,15 @@ pages = Blueprint("login", __name__)
 @pages.route("/setup/<token>", methods=["GET", "POST"])
 def set_password(token: str) -> ResponseReturnValue:
     owner = owners.awaiting_setup(instance(), token)
-    named = owner.name if len(owners.everyone(instance())) > 1 else None
+    is_alone = not owner.reviews_campaign_id and len(owners.everyone(instance())) == 1
 
     def page(problem: str | None = None) -> str:
         return render_template(
-            "admin/setup.html", named=named, problem=problem, shortest=owners.SHORTEST_PASSWORD
+            "admin/setup.html",
+            owner=owner,
+            is_alone=is_alone,
+            problem=problem,
+            shortest=owners.SHORTEST_PASSWORD,
         )
 
     if request.method != "POST":

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Flask, g, request, session, url_for
+from flask import Flask, abort, g, request, session, url_for
 from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from werkzeug import Response
@@ -15,6 +15,8 @@ from crowdsift.app.views.common.pages import from_htmx, go_to, instance
 
 # Everything else needs the owner's login, so a new page is private unless it is listed here.
 PUBLIC_AREAS = {"login", "join", "study", "work"}
+# All that a reviewer may use, and only for their own campaign.
+REVIEWERS_AREA = "conflicts"
 # These take files, as does any view whose name starts with "upload".
 UPLOADS = {"annotators.import_history", "plans.new", "domains.show"}
 
@@ -75,11 +77,21 @@ def _require_owner() -> Response | None:
             return Response(status=401, headers={"HX-Redirect": url_for("login.log_in")})
         wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
         return go_to("login.log_in", next=wanted if wanted != "/" else None)
+    if owner.reviews_campaign_id and not _is_open_to_reviewer(owner):
+        if request.endpoint == "home.campaign_list":
+            return go_to("conflicts.show", campaign_id=owner.reviews_campaign_id)
+        abort(403, "As a reviewer you can open only the conflicts of your campaign.")
     g.owner = owner
     if request.endpoint in UPLOADS or request.endpoint.rpartition(".")[2].startswith("upload"):
         request.max_content_length = MAX_UPLOAD_BYTES
         request.max_form_parts = MAX_TASKS
     return None
+
+
+def _is_open_to_reviewer(reviewer: Owner) -> bool:
+    if request.blueprint == REVIEWERS_AREA:
+        return bool(g.campaign_id == reviewer.reviews_campaign_id)
+    return request.endpoint == "server.change_password"
 
 
 def _add_headers(response: Response) -> Response:

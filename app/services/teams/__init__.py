@@ -1,0 +1,1 @@
+"""A named team: dealing its tasks, its conflicts, recodes and reliability."""

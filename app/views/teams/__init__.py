@@ -1,0 +1,1 @@
+"""Pages of a campaign that a named team codes."""
