@@ -49,6 +49,7 @@ class Campaign(Numbered, table=True):
 
     has_team: bool = False  # Its tasks are dealt to named coders, and not routed.
     duplicates: int = 0  # References that its imports left out, for the report's count.
+    searches: dict[str, int] | None = optional_json()  # The records of each RIS file, by digest.
 
     # Each is raised by a change to its questions, and is 0 while there are none.
     codebook_version: int = 0

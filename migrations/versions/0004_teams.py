@@ -16,6 +16,7 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("reason", sa.String(), nullable=False, server_default=""))
     op.add_column("owner", sa.Column("reviews_campaign_id", sa.Integer()))
     op.add_column("campaign", _zero("duplicates", sa.Integer))
+    op.add_column("campaign", sa.Column("searches", sa.JSON()))
 
 
 def _add_teams() -> None:

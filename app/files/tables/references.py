@@ -1,8 +1,10 @@
 """References in RIS, as a header row followed by one row for each, without duplicates."""
 
+import hashlib
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import rispy
 
@@ -20,12 +22,40 @@ _NAMES = rispy.TAG_KEY_MAPPING | {"ID": "record_number", "LB": "record_label"}
 _LISTS = {_NAMES[tag] for tag in (*rispy.LIST_TYPE_TAGS, "AD", "SN", "L1", "L2")}
 _OTHERWISE = {"title": "primary_title", "abstract": "notes_abstract"}
 _DOI = re.compile(r"10\.\d+/\S+")
+_SHOWN_TITLE = re.compile(r"^title:\n(.*)", re.MULTILINE)
 
 Reference = dict[str, str]
 
 
-def ris_rows(text: str, name: str) -> tuple[list[Row], list[str]]:
-    """The rows, and notes on the duplicates. A row's line is where its reference starts."""
+class Search(NamedTuple):
+    """A RIS file as a whole. The digest is the same for the same works, however they were saved."""
+
+    digest: str
+    records: int  # With its duplicates.
+
+
+class HeldWorks:
+    """The references that tasks stand for. A task is given as its text and its unseen columns."""
+
+    def __init__(self, tasks: Iterable[tuple[str, Mapping[str, str]]]) -> None:
+        self._with_key: dict[tuple[str, str], list[Reference]] = defaultdict(list)
+        for task in tasks:
+            fields = _of_task(*task)
+            for key in _keys(fields):
+                self._with_key[key].append(fields)
+
+    def has(self, text: str, unseen: Mapping[str, str]) -> bool:
+        """Whether a task would be a duplicate, by the rule that holds within one file."""
+        fields = _of_task(text, unseen)
+        return any(
+            key[0] == "DOI" or not _differ(fields, held)
+            for key in _keys(fields)
+            for held in self._with_key.get(key, ())
+        )
+
+
+def ris_rows(text: str, name: str) -> tuple[list[Row], list[str], Search]:
+    """The rows, notes on the duplicates, and their count. A row's line is where it starts."""
     lines = re.split(r"\r\n?|\n", text.replace("\ufeff", ""))
     check_extent(name, len(lines), 0)
     lines = [_RETYPED_TAG.sub(r"\1  - ", line) for line in lines]
@@ -34,11 +64,14 @@ def ris_rows(text: str, name: str) -> tuple[list[Row], list[str]]:
     entries = rispy.loads("\n".join(lines), mapping=_NAMES, list_tags=list(_NAMES))
     if not entries or len(entries) != len(starts):
         raise UserError(f"{name} is not RIS, where a reference runs from “TY  - ” to “ER  - ”.")
-    kept, notes = _without_duplicates(dict(zip(starts, map(_flat, entries), strict=True)))
+    found = dict(zip(starts, map(_flat, entries), strict=True))
+    works = sorted((_keys(fields), _year(fields)) for fields in found.values())
+    search = Search(hashlib.sha256(repr(works).encode()).hexdigest()[:24], len(found))
+    kept, notes = _without_duplicates(found)
     columns = list(dict.fromkeys(key for fields in kept.values() for key in fields))
     check_extent(name, len(kept), len(columns))
     rows = [Row(line, [fields.get(key, "") for key in columns]) for line, fields in kept.items()]
-    return [Row(0, columns), *rows], notes
+    return [Row(0, columns), *rows], notes, search
 
 
 def _starts(lines: list[str], name: str) -> Iterator[int]:
@@ -82,7 +115,7 @@ def _without_duplicates(found: dict[int, Reference]) -> tuple[dict[int, Referenc
     first_with: dict[tuple[str, str], int] = {}
     left_out, namesakes = [], []
     for line, fields in found.items():
-        keys = [key for key in (("DOI", _doi(fields)), ("title", plain(fields["title"]))) if key[1]]
+        keys = _keys(fields)
         first = line
         if same := next((key for key in keys if key in first_with), None):
             earlier = first_with[same]
@@ -103,6 +136,15 @@ def _without_duplicates(found: dict[int, Reference]) -> tuple[dict[int, Referenc
         possible = counted(len(namesakes), "possible duplicate")
         notes.append(f"Kept {possible} with another DOI or year: {_some(namesakes)}.")
     return kept, notes
+
+
+def _of_task(text: str, unseen: Mapping[str, str]) -> Reference:
+    shown = _SHOWN_TITLE.search(text)
+    return {"title": shown[1] if shown else text, **unseen}
+
+
+def _keys(fields: Reference) -> list[tuple[str, str]]:
+    return [key for key in (("DOI", _doi(fields)), ("title", plain(fields["title"]))) if key[1]]
 
 
 def _doi(fields: Reference) -> str:

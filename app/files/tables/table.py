@@ -16,7 +16,7 @@ from crowdsift.app.files.tables.delimited import delimited_rows
 from crowdsift.app.files.tables.encodings import usual_name
 from crowdsift.app.files.tables.json_records import json_rows
 from crowdsift.app.files.tables.plain_text import text_of
-from crowdsift.app.files.tables.references import RIS_START, ris_rows
+from crowdsift.app.files.tables.references import RIS_START, Search, ris_rows
 from crowdsift.app.files.tables.rows import Row, filled, header_index, is_blank
 from crowdsift.app.files.tables.workbooks import ZIP_START, is_workbook, read_sheet
 from crowdsift.app.limits import MAX_TABLE_BYTES
@@ -56,6 +56,7 @@ class Table:
     encoding: str = "utf-8"
     header_line: int = 0  # 0 where the format itself names the columns.
     notes: list[str] = field(default_factory=list)
+    search: Search | None = None  # For a file of references.
 
     @property
     def encoding_note(self) -> str:
@@ -117,8 +118,8 @@ def read_table(
         return Table(name, *_under_header(rows), found.among, found.name, header_line=rows[0].line)
     text, used = text_of(data, name, encoding)
     if suffix_of(name) == ".ris" or RIS_START.match(text):
-        rows, notes = ris_rows(text, name)
-        return Table(name, *_under_header(rows), encoding=used, notes=notes)
+        rows, notes, search = ris_rows(text, name)
+        return Table(name, *_under_header(rows), encoding=used, notes=notes, search=search)
     if suffix_of(name) in JSON_SUFFIXES or _JSON_START.match(text):
         rows, unit = json_rows(text, name)
         return Table(name, *_under_header(_within_limits(rows, name)), unit=unit, encoding=used)

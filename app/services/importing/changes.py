@@ -15,6 +15,7 @@ from crowdsift.algorithms.core.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.problems import counted, listed
+from crowdsift.app.files.tables.references import HeldWorks, Search
 from crowdsift.app.files.tasks.columns import TaskColumns
 from crowdsift.app.files.tasks.rows import TaskRow
 from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS
@@ -82,6 +83,12 @@ class Changes:
     notes: list[str] = field(default_factory=list)
     # Why some rows cannot update their tasks. They can still be added as new ones.
     obstacles: list[str] = field(default_factory=list)
+    search: Search | None = None  # A file of references that the campaign has not counted yet,
+    duplicates: int = 0  # and how many of its records give no task.
+
+    @property
+    def any(self) -> bool:
+        return bool(self.new or self.updates or self.formats or self.search)
 
     @property
     def replacements(self) -> list[Update]:
@@ -122,17 +129,23 @@ def compare(
     shared_choices: Sequence[str],
     as_new: bool = False,
     formats: Mapping[str, str] | None = None,
+    search: Search | None = None,
 ) -> Changes:
     """Works out which rows are new, changed or the same.
 
     With `as_new`, a row that would replace a task's content is added under another id.
-    `formats` are those chosen for the rows' fields.
+    `formats` are those chosen for the rows' fields. If the rows are the references of a `search`,
+    one that the campaign has from another is already there.
     """
     stored, changes = _Stored(session, campaign), Changes()
     taken = {*stored.by_name, *(row.id for row in rows if row.id)}
     numbers = (name for number in count(1) if (name := str(number)) not in taken)
+    works = search and HeldWorks((task.text, task.extra) for task in stored.by_name.values())
     for row, fingerprint in zip(rows, _fingerprints(rows), strict=True):
         task = stored.by_name.get(row.id) if row.id else stored.by_fingerprint.get(fingerprint)
+        if task is None and works and works.has(row.text, row.extra):
+            changes.unchanged += 1
+            continue
         if task is None:
             changes.new.append(NewTask(row, row.id or next(numbers), fingerprint))
             continue
@@ -159,6 +172,11 @@ def compare(
             )
     has = (campaign.field_formats if campaign else None) or {}
     changes.formats = {name: its for name, its in (formats or {}).items() if has.get(name) != its}
+    searches = (campaign.searches if campaign else None) or {}
+    if search and search.digest not in searches:
+        # Tasks from before any file was counted were not counted as records either.
+        changes.search = search
+        changes.duplicates = search.records - len(changes.new if searches else rows)
     check_campaign_size(len(stored.by_name) + len(changes.new))
     longest = max((len(row.choices or shared_choices) for row in rows), default=0)
     check_growth(session, campaign, len(changes.new), max(longest, len(shared_choices)))

@@ -78,7 +78,12 @@ def preview(
                 with instance.db.read() as session:
                     campaign = campaigns.load(session, campaign_id) if campaign_id else None
                     seen.changes = compare(
-                        session, campaign, seen.rows, seen.choices, formats=seen.columns.formats
+                        session,
+                        campaign,
+                        seen.rows,
+                        seen.choices,
+                        formats=seen.columns.formats,
+                        search=table.search,
                     )
     except SeveralSheets as error:
         seen.sheets = error.sheets
@@ -107,6 +112,7 @@ def create_campaign(
             progress,
             codebook=codebook,
             formats=parsed.columns.formats,
+            search=parsed.header.search,
             **settings,
         )
     return made, _explained(changes, parsed)
@@ -134,6 +140,7 @@ def add_tasks(
             most_replaced,
             stored.codebook,
             parsed.columns.formats,
+            parsed.header.search,
         )
     return _explained(changes, parsed)
 

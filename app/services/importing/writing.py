@@ -11,6 +11,7 @@ from crowdsift.algorithms.core.names import name_key
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import BadRows
+from crowdsift.app.files.tables.references import Search
 from crowdsift.app.files.tasks.rows import TaskRow
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Choice, Task
@@ -47,6 +48,7 @@ def create_campaign(
     more_steps: MoreSteps = lambda campaign: [],
     codebook: Codebook | None = None,
     formats: Mapping[str, str] | None = None,
+    search: Search | None = None,
     **settings: Any,
 ) -> tuple[Campaign, Changes]:
     """Makes a campaign, with its codebook if it has one. It stays hidden until all is written."""
@@ -75,7 +77,7 @@ def create_campaign(
                 for row in rows
             ]
         with instance.db.read() as session:
-            changes = compare(session, None, rows, shared_choices, formats=formats)
+            changes = compare(session, None, rows, shared_choices, formats=formats, search=search)
         apply_changes(instance, campaign, changes, shared_choices, progress, more_steps, reveal)
         return campaigns.get(instance, campaign.id), changes
 
@@ -91,6 +93,7 @@ def add_tasks(
     most_replaced: int | None = None,
     codebook: Codebook | None = None,
     formats: Mapping[str, str] | None = None,
+    search: Search | None = None,
 ) -> Changes:
     """Adds and updates tasks.
 
@@ -102,7 +105,7 @@ def add_tasks(
             campaign = campaigns.load(session, campaign_id)
             if campaign.codebook_version != (codebook.version if codebook else 0):
                 raise UserError(QUESTIONS_CHANGED)
-            changes = compare(session, campaign, rows, shared_choices, as_new, formats)
+            changes = compare(session, campaign, rows, shared_choices, as_new, formats, search)
             stored = [choice.text for choice in own_choices(session, campaign_id, None)]
         # The rows were read before the lock, and their gold is stored by its place among these.
         if stored and stored[: len(shared_choices)] != list(shared_choices):
@@ -111,7 +114,7 @@ def add_tasks(
             raise UserError(f"This would replace more tasks than the preview showed. {CHECK_AGAIN}")
         if changes.obstacles:
             raise BadRows(file_name, changes.obstacles)
-        if changes.new or changes.updates or changes.formats:
+        if changes.any:
             apply_changes(instance, campaign, changes, shared_choices, progress)
         return changes
 
@@ -136,6 +139,9 @@ def apply_changes(
             raise UserError(QUESTIONS_CHANGED)
         stored.size += len(changes.new)
         stored.field_formats = (guessed | (stored.field_formats or {}) | changes.formats) or None
+        if search := changes.search:
+            stored.searches = (stored.searches or {}) | {search.digest: search.records}
+            stored.duplicates += changes.duplicates
         if not own_choices(session, campaign.id, None):
             _add_shared_choices(session, stored, shared_choices)
         return stored
