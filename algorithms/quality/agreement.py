@@ -1,10 +1,9 @@
 """How far workers agree beyond chance, and the interval around an audited accuracy.
 
-Krippendorff, "Content Analysis", 2004; Fleiss, Psychological Bulletin 76(5), 1971; Cohen,
-Educational and Psychological Measurement 20(1), 1960; Wilson, JASA 22(158), 1927.
+The interval is that of Wilson, JASA 22(158), 1927.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,9 +11,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
-from crowdsift.algorithms.core.arrays import Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Ints, Name
 from crowdsift.algorithms.core.checks import require_mapping
 from crowdsift.algorithms.core.numbered import IndexedAnswers, grouped, numbered
+from crowdsift.algorithms.quality.coefficients import CodeCounts, cohen_kappa, mid_ranks
 
 # Pairs grow with the square of the crowd, so only the busiest workers are compared.
 MOST_COMPARED_WORKERS = 2000
@@ -71,6 +71,24 @@ def agreement_by_domain(
     }
 
 
+def shared_answers(
+    worker: Ints, task: Ints, most: int, fewest: int = 1
+) -> Iterator[tuple[Ints, Ints]]:
+    """For the pairs of workers who share most tasks, the places of each one's answers to those."""
+    present, worker, counts = np.unique(worker, return_inverse=True, return_counts=True)
+    busiest = np.argsort(-counts, kind="stable")[:MOST_COMPARED_WORKERS]
+    answered = sparse.csr_array((np.ones(len(task), dtype=np.int32), (worker, task)))[busiest]
+    shared = sparse.triu(answered @ answered.T, k=1, format="coo")
+    kept = np.lexsort((shared.col, shared.row, -shared.data))[:most]
+    kept = kept[shared.data[kept] >= fewest]
+    own = grouped(worker, len(present))
+    for first, second in zip(busiest[shared.row[kept]], busiest[shared.col[kept]], strict=True):
+        _, left, right = np.intersect1d(
+            task[own[first]], task[own[second]], assume_unique=True, return_indices=True
+        )
+        yield own[first][left], own[second][right]
+
+
 def wilson_interval(right: int, total: int, level: float = 0.95) -> tuple[float, float]:
     """The score interval for a share of `right` in `total`; (0, 1) when nothing was checked."""
     if not 0 <= right <= total:
@@ -106,79 +124,28 @@ def _agreement(coded: IndexedAnswers, ranks: Ints | None, every_pair: bool = Tru
     pairs = _pairs(coded.worker, task, coded.label, coded.workers, 1 if every_pair else enough)
     if coded.label.min() == coded.label.max():
         return Agreement(len(sizes), pairs=pairs)
-    observed = _share_of_agreeing_pairs(task, coded.label, sizes)
+    code = coded.label if ranks is None else ranks[coded.label]
+    counts = CodeCounts.of(task, code, int(code.max()) + 1)
     return Agreement(
         tasks=len(sizes),
-        alpha=_nominal_alpha(observed, coded.label, sizes),
-        ordinal_alpha=None if ranks is None else _ordinal_alpha(task, ranks[coded.label], sizes),
-        fleiss=_fleiss_kappa(observed, task, coded.label, sizes),
+        alpha=counts.alpha(),
+        ordinal_alpha=None if ranks is None else counts.alpha(mid_ranks(counts.totals)),
+        fleiss=counts.fleiss_kappa(),
         mean_cohen=_mean_kappa(pairs, enough),
         pairs=pairs,
     )
 
 
-def _share_of_agreeing_pairs(task: Ints, label: Ints, sizes: Ints) -> Floats:
-    width = int(label.max()) + 1
-    cells, counts = np.unique(task * width + label, return_counts=True)
-    return np.bincount(cells // width, counts * (counts - 1)) / (sizes * (sizes - 1))
-
-
-def _nominal_alpha(observed: Floats, label: Ints, sizes: Ints) -> float:
-    """Krippendorff's alpha for unordered labels.
-
-    Every answer weighs the same, and chance draws two of them without replacement.
-    """
-    counts = np.bincount(label)
-    chance = counts @ (counts - 1) / (len(label) * (len(label) - 1))
-    return _beyond_chance(np.average(observed, weights=sizes), chance)
-
-
-def _fleiss_kappa(observed: Floats, task: Ints, label: Ints, sizes: Ints) -> float:
-    """Fleiss' kappa. Every task weighs the same, however many answers it has."""
-    shares = np.bincount(label, 1 / sizes[task]) / len(sizes)
-    return _beyond_chance(observed.mean(), shares @ shares)
-
-
-def _ordinal_alpha(task: Ints, rank: Ints, sizes: Ints) -> float:
-    """Krippendorff's alpha for ordered labels.
-
-    The ordinal distance is that between mid-ranks, so alpha is a ratio of their variances.
-    """
-    counts = np.bincount(rank)
-    mid_rank = (np.cumsum(counts) - counts / 2)[rank]
-    deviation = mid_rank - (np.bincount(task, mid_rank) / sizes)[task]
-    within = np.bincount(task, deviation**2) / (sizes - 1)
-    return float(1 - np.average(within, weights=sizes) / mid_rank.var(ddof=1))
-
-
-def _beyond_chance(observed: Any, chance: Any) -> float:
-    return float((observed - chance) / (1 - chance))
-
-
 def _pairs(worker: Ints, task: Ints, label: Ints, names: list[Name], fewest: int) -> list[Pair]:
-    present, worker, counts = np.unique(worker, return_inverse=True, return_counts=True)
-    busiest = np.argsort(-counts, kind="stable")[:MOST_COMPARED_WORKERS]
-    answered = sparse.csr_array((np.ones(len(task), dtype=np.int32), (worker, task)))[busiest]
-    shared = sparse.triu(answered @ answered.T, k=1, format="coo")
-    kept = np.lexsort((shared.col, shared.row, -shared.data))[:MOST_PAIRS]
-    kept = kept[shared.data[kept] >= fewest]
-    own = grouped(worker, len(present))
-    pairs = []
-    for first, second in zip(busiest[shared.row[kept]], busiest[shared.col[kept]], strict=True):
-        _, left, right = np.intersect1d(
-            task[own[first]], task[own[second]], assume_unique=True, return_indices=True
+    return [
+        Pair(
+            names[worker[left[0]]],
+            names[worker[right[0]]],
+            len(left),
+            cohen_kappa(label[left], label[right]),
         )
-        kappa = _cohen_kappa(label[own[first][left]], label[own[second][right]])
-        pairs.append(Pair(names[present[first]], names[present[second]], len(left), kappa))
-    return pairs
-
-
-def _cohen_kappa(first: Ints, second: Ints) -> float | None:
-    used, both = np.unique(np.concatenate([first, second]), return_inverse=True)
-    if len(used) == 1:
-        return None
-    left, right = (np.bincount(half, minlength=len(used)) for half in both.reshape(2, -1))
-    return _beyond_chance(np.mean(first == second), left @ right / len(first) ** 2)
+        for left, right in shared_answers(worker, task, MOST_PAIRS, fewest)
+    ]
 
 
 def _mean_kappa(pairs: list[Pair], fewest: int) -> float | None:

@@ -1,77 +1,126 @@
-"""Krippendorff's alpha for one question, at the level that its type implies.
+"""The table of reliability: a row for each question, and one for each of its choices."""
 
-Alpha is 1 - (variance within tasks) / (variance of all responses), over the tasks with two or more
-responses. That is the interval level. The ordinal level is the same on mid-ranks, and the nominal
-level on a column of 0 and 1 for each choice, with the columns' variances added up.
-"""
-
+from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.stats import rankdata
 
-from crowdsift.algorithms.core.arrays import Ints
+from crowdsift.algorithms.quality.coefficients import cohen_kappa, mid_ranks
 from crowdsift.algorithms.questions.base import CodedChoice, Question
-from crowdsift.algorithms.results.figures import offered
+from crowdsift.algorithms.results.alpha_interval import alpha_interval
+from crowdsift.algorithms.results.ratings import LEVELS, Ratings
 from crowdsift.algorithms.results.responses import ResponseTable
 
-LEVELS = {
-    **dict.fromkeys(("single", "pair", "multi"), "nominal"),
-    "scale": "ordinal",
-    "number": "interval",
-}
+MARGINS = (0.1, 0.05, 0.02)  # Half-widths of alpha's interval that are worth aiming for.
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """How far the responses agree on the tasks with two or more. What is undefined is None."""
+
+    question: Question
+    choice: CodedChoice | None  # That choice against the rest; None on the question's own row.
+    level: str
+    tasks: int = 0
+    annotators: int = 0
+    percent: float | None = None  # Of 100.
+    alpha: float | None = None
+    alpha_low: float | None = None
+    alpha_high: float | None = None
+    kappa: float | None = None
+    kappa_form: str | None = None
+    ac1: float | None = None
+    icc: float | None = None
+    icc_form: str | None = None
+
+    @property
+    def narrower(self) -> tuple[float, int] | None:
+        """The next of MARGINS, and about how many more tasks like these would reach it.
+
+        The width falls with the square root of the number of tasks.
+        """
+        if self.alpha_low is None or self.alpha_high is None:
+            return None
+        reach = (self.alpha_high - self.alpha_low) / 2
+        margin = next((margin for margin in MARGINS if margin < round(reach, 2)), None)
+        return None if margin is None else (margin, ceil(self.tasks * ((reach / margin) ** 2 - 1)))
+
+
+def reliability(question: Question, table: ResponseTable) -> list[Reliability]:
+    """The question's own row, and then its choices' rows. A text has none."""
+    return with_choices(Ratings.of(question, table)) if question.type in LEVELS else []
+
+
+def with_choices(ratings: Ratings) -> list[Reliability]:
+    """A scale's steps have no rows, since one against the rest would ignore their order."""
+    rows = [measure(ratings)]
+    if ratings.level == "nominal":
+        used = ratings.counts.totals @ ratings.ticks
+        for at, choice in enumerate(ratings.question.choices):
+            if used[at] or not choice.retired:
+                rows.append(measure(ratings.for_choice(at), choice))
+    return rows
+
+
+def measure(ratings: Ratings, choice: CodedChoice | None = None) -> Reliability:
+    """One row of the table."""
+    question, level, counts = ratings.question, ratings.level, ratings.counts
+    if not len(ratings.task):
+        return Reliability(question, choice, level)
+    ordinal, annotators = level == "ordinal", int(np.count_nonzero(np.bincount(ratings.worker)))
+    alpha = counts.alpha(mid_ranks(counts.totals) if ordinal else ratings.points)
+    low = high = None
+    if alpha is not None and (ends := alpha_interval(counts, ratings.points, ordinal=ordinal)):
+        low, high = min(ends[0], alpha), max(ends[1], alpha)
+    # Chance is not defined for whole sets of ticks, whose number has no useful bound.
+    has_ac1 = level == "nominal" and (choice is not None or question.type != "multi")
+    return Reliability(
+        question,
+        choice,
+        level,
+        len(counts.sizes),
+        annotators,
+        100 * counts.agreeing(),
+        alpha,
+        low,
+        high,
+        *_kappa(ratings, annotators),
+        counts.gwet_ac1(ratings.codes) if has_ac1 else None,
+        *_icc(ratings, annotators),
+    )
+
+
+def _kappa(ratings: Ratings, annotators: int) -> tuple[float | None, str | None]:
+    if ratings.level == "interval" or not ratings.counts.varies:
+        return None, None
+    weights = "" if ratings.points is None else ", quadratic weights"
+    if annotators != 2:
+        return ratings.counts.fleiss_kappa(ratings.points), f"Fleiss{weights}"
+    first, second = ratings.code[np.lexsort((ratings.task, ratings.worker))].reshape(2, -1)
+    return cohen_kappa(first, second, ratings.points), f"Cohen{weights}"
+
+
+def _icc(ratings: Ratings, annotators: int) -> tuple[float | None, str | None]:
+    if ratings.level != "interval" or ratings.points is None:
+        return None, None
+    means, tasks = None, len(ratings.tasks)
+    if len(ratings.task) == annotators * tasks:
+        sums = np.bincount(ratings.worker, ratings.points[ratings.code])
+        means = sums[np.unique(ratings.worker)] / tasks
+    icc = ratings.counts.icc(ratings.points, means)
+    return icc, None if icc is None else "ICC(1,1)" if means is None else "ICC(2,1)"
 
 
 class Alpha(NamedTuple):
-    """`tasks` counts those with two or more responses. `value` is None if they do not vary."""
-
     question: Question
-    choice: CodedChoice | None  # A multi-select has an alpha for each choice, and none as a whole.
+    choice: CodedChoice | None
     level: str
     tasks: int
     value: float | None
 
 
 def alphas(question: Question, table: ResponseTable) -> list[Alpha]:
-    """One for the question, or one for each choice of a multi-select; none for a text."""
-    if (level := LEVELS.get(question.type)) is None:
-        return []
-    given = table.of(question)
-    task, numbers = table.task[given.answer], given.numbers()
-    if numbers is not None:
-        kept = _pairable(task)
-        values = rankdata(numbers[kept]) if level == "ordinal" else numbers[kept]
-        # Measured from one of them, so that large numbers keep their differences.
-        column = sparse.csr_array((values - values[:1])[:, None])
-        return [Alpha(question, None, level, *_alpha(task[kept], column))]
-    ticks = given.ticks()
-    if question.type != "multi":
-        return [Alpha(question, None, level, *_alpha(task, ticks))]
-    partly, by_choice = offered(given, ticks, table.version[given.answer]), ticks.tocsc()
-    found = []
-    for at, choice in enumerate(question.choices):
-        column = by_choice[:, [at]].tocsr()
-        if column.nnz or not choice.retired:
-            kept = np.flatnonzero(partly[at]) if at in partly else np.arange(len(task))
-            found.append(Alpha(question, choice, level, *_alpha(task[kept], column[kept])))
-    return found
-
-
-def _pairable(task: Ints) -> Ints:
-    return np.flatnonzero(np.bincount(task)[task] > 1)
-
-
-def _alpha(task: Ints, values: sparse.csr_array) -> tuple[int, float | None]:
-    """The number of tasks with two or more rows, and alpha over those."""
-    kept = _pairable(task)
-    if not len(kept):
-        return 0, None
-    task, values = task[kept], values[kept]
-    sizes, count = np.bincount(task), len(task)
-    sums = sparse.csr_array((np.ones(count), (task, np.arange(count)))) @ values
-    squares = np.bincount(task, (values**2).sum(axis=1))
-    used = sizes > 0
-    within = (sizes * squares - (sums**2).sum(axis=1))[used] / (sizes[used] - 1)
-    overall = (count * squares.sum() - (sums.sum(axis=0) ** 2).sum()) / (count - 1)
-    return int(used.sum()), float(1 - within.sum() / overall) if overall > 0 else None
+    rows = reliability(question, table)
+    rows = rows[1:] if question.type == "multi" else rows[:1]
+    return [Alpha(row.question, row.choice, row.level, row.tasks, row.alpha) for row in rows]

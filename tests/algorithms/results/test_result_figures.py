@@ -1,6 +1,5 @@
-"""Shares, means, rankings and alpha, on examples that can be worked out by hand."""
+"""Shares, means and rankings, on examples that can be worked out by hand."""
 
-import krippendorff
 import numpy as np
 import pytest
 from coded import codebook_from
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 
 from crowdsift.algorithms.questions.base import CodedChoice
 from crowdsift.algorithms.questions.multi import Multi
-from crowdsift.algorithms.results.agreement import alphas
 from crowdsift.algorithms.results.figures import figures_of
 from crowdsift.algorithms.results.histogram import histogram
 from crowdsift.algorithms.results.pairs import pair_figures
@@ -118,27 +116,6 @@ def test_a_better_column_that_mostly_stood_first_is_no_bias():
 
 def test_no_bias_is_stated_unless_both_orders_were_shown():
     assert ("first_side_win_rate", None) not in compared([(t, "a", False) for t in range(40)])
-
-
-@pytest.mark.parametrize(
-    ("asked", "cells", "level"),
-    [(RATING, "12345", "ordinal"), (KIND, "pqr", "nominal"), (AMOUNT, (0, 2, 9), "interval")],
-)
-def test_alpha_is_the_reference_librarys_at_the_level_of_the_type(asked, cells, level):
-    random = np.random.default_rng(1)
-    places = np.where(random.random((4, 30)) < 0.6, np.arange(30), random.integers(9, size=(4, 30)))
-    places, missing = places % len(cells), random.random((4, 30)) < 0.4
-    rows = [(task, cells[places[worker, task]]) for worker, task in np.argwhere(~missing).tolist()]
-    values = np.array(cells)[places] if level == "interval" else places
-    expected = krippendorff.alpha(np.where(missing, np.nan, values), level_of_measurement=level)
-    [found] = alphas(asked, table_of(asked, rows))
-    assert (found.level, found.tasks) == (level, ((~missing).sum(axis=0) > 1).sum())
-    assert found.value == pytest.approx(expected)
-
-
-def test_each_tick_has_its_own_alpha_and_none_if_nobody_differs():
-    x, y = alphas(TAGS, table_of(TAGS, [(1, "x"), (1, "x"), (2, ""), (2, ""), (3, "y")]))
-    assert (x.value, x.tasks, y.value) == (1, 2, None)
 
 
 def test_bins_have_round_edges_and_the_last_holds_its_end():
