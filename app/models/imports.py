@@ -12,6 +12,7 @@ class StepKind(StrEnum):
     UPDATES = auto()
     GOLD = auto()
     ANSWERS = auto()
+    RECODES = auto()
     FINISH = auto()
 
 

@@ -12,8 +12,15 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.codebooks.rules import check_codebook
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Choice, QuestionRow
-from crowdsift.app.services.codebooks import conversion, gold_rows, keeping, reopening, usage
+from crowdsift.app.models import Campaign, Choice, CodebookVersion, QuestionRow
+from crowdsift.app.services.codebooks import (
+    conversion,
+    gold_rows,
+    keeping,
+    reopening,
+    usage,
+    versions,
+)
 from crowdsift.app.services.codebooks.differences import (
     DELETE,
     RETIRE,
@@ -22,6 +29,7 @@ from crowdsift.app.services.codebooks.differences import (
     is_reordered,
 )
 from crowdsift.app.services.common import campaigns, edits, sizes
+from crowdsift.app.services.common.names import checked_text
 from crowdsift.app.services.tasks.sides import check_sides
 from crowdsift.app.storage.codebooks import load_questionnaire, write_codebook
 from crowdsift.app.storage.coding import ONLY_QUESTION, as_codebook
@@ -93,8 +101,14 @@ def plan(
     )
 
 
-def apply(instance: Instance, change: Change, *, reopen: bool | None = None) -> None:
-    """Stores a change, if all is still as planned. `reopen` is needed if tasks are finished."""
+def apply(
+    instance: Instance, change: Change, *, reopen: bool | None = None, note: str = ""
+) -> None:
+    """Stores a change, if all is still as planned. `reopen` is needed if tasks are finished.
+
+    A team's coders are shown the `note` with what changed.
+    """
+    note = checked_text(note, "the note").strip()
     if change.is_empty:
         return
     if change.reopening and reopen is None:
@@ -118,6 +132,15 @@ def apply(instance: Instance, change: Change, *, reopen: bool | None = None) -> 
             each = (replace(q, id=first) if q.id == ONLY_QUESTION else q for q in after.questions)
             after = Codebook(tuple(each))
         _write(session, campaign, before, after, questionnaire=False)
+        session.add(
+            CodebookVersion(
+                campaign_id=campaign.id,
+                version=campaign.codebook_version,
+                changes=versions.for_coders(change.before, change.after, change.differences),
+                note=note,
+                made_at=instance.clock(),
+            )
+        )
         gold_rows.follow(session, campaign, before, after)
         if change.reopening and reopen:
             reopening.reopen_in(session, campaign)

@@ -21,16 +21,17 @@ _MOVES = (
     " earlier_responses = json_object(CAST(?2 AS TEXT), earlier_choice_id)"
     " WHERE (SELECT campaign_id FROM answer WHERE id = answer_id) = ?1",
     "INSERT INTO known"
-    " (task_id, question_id, campaign_id, value, source, replaced, ruled_by, ruled_at)"
+    " (task_id, question_id, campaign_id, value, source, replaced, ruled_by, ruled_at, reason)"
     " SELECT task_id, ?2, ?1, choice_id,"
     " CASE role WHEN 'ADJUDICATED' THEN 'ADJUDICATION' WHEN 'AUDIT' THEN 'AUDIT' ELSE 'GOLD' END,"
-    " replaced_choice_id, ruled_by, ruled_at FROM gold WHERE campaign_id = ?1",
+    " replaced_choice_id, ruled_by, ruled_at, reason FROM gold WHERE campaign_id = ?1",
+    "UPDATE recode SET questions = json_array(?2) WHERE campaign_id = ?1",
 )
 _CLEARINGS = (
     "UPDATE answer SET choice_id = NULL, version = 1 WHERE campaign_id = ?",
     "DELETE FROM gold WHERE campaign_id = ? AND role IN ('ADJUDICATED', 'AUDIT')",
-    "UPDATE gold SET choice_id = NULL, replaced_choice_id = NULL, ruled_by = NULL, ruled_at = NULL"
-    " WHERE campaign_id = ?",
+    "UPDATE gold SET choice_id = NULL, replaced_choice_id = NULL, ruled_by = NULL, ruled_at = NULL,"
+    " reason = '' WHERE campaign_id = ?",
 )
 
 
@@ -55,7 +56,7 @@ def refuse_during_import(session: Session, campaign: Campaign) -> None:
 def convert(session: Session, campaign: Campaign) -> Codebook:
     """Gives the campaign a codebook within the caller's write, unless it has one, and returns it.
 
-    Its answers, revisions, gold, adjudications and audits become those of the one question.
+    Its answers, revisions, recodes, gold and decisions become those of the one question.
     """
     codebook = as_codebook(session, campaign)
     if campaign.has_codebook:

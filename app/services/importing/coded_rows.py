@@ -11,6 +11,7 @@ from crowdsift.app.services.importing.known_rows import take_back_leases
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.app.storage.plain_sql import plain_sql
 from crowdsift.app.storage.responses import decoded, read_answers, write_responses
+from crowdsift.app.storage.rounds import add_to_earlier_rounds
 
 # Someone may have been erased since the import was prepared.
 _ANSWER = (
@@ -52,6 +53,9 @@ def add_answers(session: Session, campaign: Campaign, stored: list[Any]) -> None
         # Its worker may have revised it meanwhile, and so have hidden a follow-up.
         merged = codebook.without_hidden(decoded(codebook, row.responses) | answer.responses)
         written[answer.id] = merged | answer.responses
+        if campaign.has_team:
+            further = {q: value for q, value in merged.items() if q not in answer.responses}
+            add_to_earlier_rounds(session, codebook, answer.id, further)
         raised = "UPDATE answer SET version = max(version, ?) WHERE id = ?"
         plain_sql(session, raised, row.version, answer.id)
     write_responses(session, written)

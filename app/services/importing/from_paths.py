@@ -83,8 +83,15 @@ def import_files(
     into: Destination,
     files: SortedFiles,
     progress_of: Callable[[str], AbstractContextManager[Progress]],
+    *,
+    recodes: bool = False,
 ) -> Iterator[Imported]:
     """Imports each file of tasks and then the answers, and yields each import as it ends."""
+    if recodes and files.tasks:
+        raise UserError(
+            f"--recodes takes only answers, and none were found in {files.tasks[0].path.name}. "
+            "Name its columns with --task and --worker."
+        )
     for reading in files.tasks:
         with progress_of(reading.path.name) as progress:
             into, changes = imports.import_tasks(instance, into, reading, progress)
@@ -92,7 +99,7 @@ def import_files(
     if files.answers:
         with progress_of("Answers") as progress:
             into, added = imports.import_answers(
-                instance, into, files.answers, progress, files.choices
+                instance, into, files.answers, progress, files.choices, recodes=recodes
             )
         yield Imported(into, "Answers", added)
 

@@ -37,7 +37,7 @@ def start_answers(
     def work(progress: Progress) -> JobResult:
         read = reading.read(instance, progress)
         campaign_id, changes = imports.import_answers(
-            instance, into, read, progress, reading.choices, reading.text
+            instance, into, read, progress, reading.choices, reading.text, recodes=reading.recodes
         )
         held_answers.release(instance, upload_id)
         return JobResult(campaign_id, str(changes))

@@ -9,7 +9,7 @@ from crowdsift.app.files.choices import split_choices
 from crowdsift.app.instance import Instance
 from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.importing import from_file
-from crowdsift.app.services.importing.answers import answer_writing
+from crowdsift.app.services.importing.answers import answer_writing, recode_imports
 from crowdsift.app.services.importing.answers.answer_changes import AnswerChanges
 from crowdsift.app.services.importing.answers.answer_files import ReadAnswers
 from crowdsift.app.services.importing.changes import Changes
@@ -50,13 +50,17 @@ def import_answers(
     progress: Progress,
     choices: str = "",
     text: Sequence[str] = (),
+    *,
+    recodes: bool = False,
 ) -> tuple[int, AnswerChanges]:
-    """Imports answers.
+    """Imports answers, as first answers or as a round of `recodes`.
 
     Returns the campaign's id, and what changed in it.
 
     `choices`, as typed, and the columns of `text` are for the tasks that have to be made.
     """
+    if recodes and not isinstance(into, NewCampaign):
+        return into, recode_imports.add_recodes(instance, into, read, progress)
     offered = split_choices(choices)
     if not isinstance(into, NewCampaign):
         return into, answer_writing.add_answers(

@@ -13,7 +13,9 @@ from crowdsift.app.services.tasks.cards import Card
 from crowdsift.app.services.work import records, timing
 from crowdsift.app.services.work.checks import suspend_if_failing
 from crowdsift.app.services.work.transaction import WorkTransaction
+from crowdsift.app.storage.coding import as_codebook
 from crowdsift.app.storage.responses import CodedAnswer, encoded, read_answers, write_responses
+from crowdsift.app.storage.rounds import add_to_earlier_rounds
 
 Fields = Mapping[int, Sequence[str]]  # A codebook's form, by question id.
 Given = int | Fields  # Without a codebook, a choice's id.
@@ -81,10 +83,15 @@ def add(
         suspend_if_failing(transaction)
 
 
-def change(transaction: WorkTransaction, answer: Answer, card: Card, said: Said) -> bool:
-    """Gives an answer new content and keeps the old as a revision. False if they are the same."""
+def change(
+    transaction: WorkTransaction, answer: Answer, card: Card, said: Said, round: int | None = None
+) -> bool:
+    """Gives an answer new content and keeps the old as a revision. False if they are the same.
+
+    `round` is that of the recode, if it is one.
+    """
     session = transaction.session
-    revision = Revision(answer_id=answer.id, revised_at=transaction.now)
+    revision = Revision(answer_id=answer.id, revised_at=transaction.now, round=round)
     if isinstance(said, Coded):
         assert card.codebook is not None
         earlier = own_answer(session, card.codebook, answer.task_id, answer.worker_id)
@@ -117,10 +124,15 @@ def _complete(transaction: WorkTransaction, card: Card, said: Coded, took: float
     if answer.phase == AnswerPhase.IMPORTED:
         answer.phase = AnswerPhase.WORK
         transaction.state.note_unseen(1)
-    change(transaction, answer, card, said)
     assert card.codebook is not None
+    earlier = own_answer(session, card.codebook, **theirs)
+    change(transaction, answer, card, said)
     stored = own_answer(session, card.codebook, **theirs)
-    assert stored is not None
+    assert earlier is not None and stored is not None
+    if transaction.campaign.has_team:
+        further = {q: value for q, value in stored.responses.items() if q not in earlier.responses}
+        whole_codebook = as_codebook(session, transaction.campaign)
+        add_to_earlier_rounds(session, whole_codebook, answer.id, further)
     revisions = select(Revision).filter_by(answer_id=answer.id).order_by(col(Revision.id))
     history = [row.model_dump(exclude={"id", "answer_id"}) for row in session.exec(revisions)]
     phase, seconds = answer.phase, (answer.seconds or 0) + (took or 0) or None

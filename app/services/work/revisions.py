@@ -11,7 +11,7 @@ from crowdsift.app.live.state import Said
 from crowdsift.app.models import Answer, AnswerPhase, CampaignState, Skip, Task
 from crowdsift.app.models.workers import AT_WORK, STOPPED
 from crowdsift.app.services.tasks.cards import CHANGED, Card, card_for
-from crowdsift.app.services.work import actions, answering, leasing, room, timing
+from crowdsift.app.services.work import actions, answering, first_answers, leasing, room, timing
 from crowdsift.app.services.work.answering import Draft, Given
 from crowdsift.app.services.work.participation import participation_of
 from crowdsift.app.services.work.steps import Step, confirmed, next_step
@@ -25,6 +25,10 @@ from crowdsift.app.storage.fields import media_file
 
 REVISABLE_ANSWERS = 20
 NO_ROOM = "That task no longer needs an answer, so yours was not kept."
+FINAL_IN_TEAM = (
+    f"Only your last {REVISABLE_ANSWERS} answers can be changed, and only until their task is "
+    "decided or sent back, or the codebook changes. The organiser can send a task back to you."
+)
 
 
 class Turn(NamedTuple):
@@ -117,10 +121,14 @@ def _answer_skipped(transaction: WorkTransaction, skip_id: int, card: Card, said
 
 def _earlier(session: Session, context: WorkerContext, turn: Turn | None) -> EarlierTask:
     recent = _recent(session, context)
+    if context.campaign.has_team and (turn not in recent if turn else not recent):
+        raise UserError(FINAL_IN_TEAM)
     place = _place(recent, turn)
     turn = recent[place]
     row = session.get_one(Skip, turn.id) if turn.skipped else session.get_one(Answer, turn.id)
     card = card_for(session, row.task_id, context.worker.id)
+    if context.campaign.has_team:
+        card = first_answers.only_new(session, card, context.worker.id, going_back=not turn.skipped)
     return EarlierTask(
         context,
         turn,
@@ -133,13 +141,18 @@ def _earlier(session: Session, context: WorkerContext, turn: Turn | None) -> Ear
     )
 
 
-def _recent(session: Session, context: WorkerContext) -> list[Turn]:
-    """The turns that the worker can go back to, latest first."""
+def check_may_revise(context: WorkerContext) -> None:
     membership = context.membership
     if context.campaign.state == CampaignState.CLOSED:
         raise UserError(actions.CLOSED)
     if membership.phase in STOPPED or membership.excluded or membership.ending:
         raise UserError("Your answers can no longer be changed.")
+
+
+def _recent(session: Session, context: WorkerContext) -> list[Turn]:
+    """The turns that the worker can go back to, latest first."""
+    check_may_revise(context)
+    membership = context.membership
     answers = select(Answer.id).where(
         Answer.campaign_id == context.campaign.id,
         Answer.worker_id == context.worker.id,
@@ -147,6 +160,9 @@ def _recent(session: Session, context: WorkerContext) -> list[Turn]:
         Answer.phase != AnswerPhase.IMPORTED,
     )
     answers = answers.order_by(col(Answer.id).desc()).limit(REVISABLE_ANSWERS)
+    if context.campaign.has_team:
+        last = col(Answer.id).in_(session.exec(answers).all())
+        answers = answers.where(last, first_answers.can_change(context.campaign))
     turns = {(answer_id, 0): Turn(answer_id) for answer_id in session.exec(answers)}
     if membership.phase in AT_WORK:
         skips = select(Skip).where(

@@ -22,7 +22,7 @@ from crowdsift.app.models import (
 )
 from crowdsift.app.models.answers import Encounter
 from crowdsift.app.services.tasks.cards import Card, card_for
-from crowdsift.app.services.work import records
+from crowdsift.app.services.work import first_answers, records
 from crowdsift.app.services.workers.phases import PhaseChanges
 from crowdsift.app.storage.plain_sql import Loader, plain_sql
 
@@ -58,7 +58,11 @@ class WorkTransaction(WorkerContext):
         return {"campaign_id": self.campaign.id, "task_id": task_id, "worker_id": self.worker.id}
 
     def card(self, task_id: int) -> Card:
-        return card_for(self.session, task_id, self.worker.id)
+        """A task to answer. If a team's coder gets it again, it asks only what is new."""
+        card = card_for(self.session, task_id, self.worker.id)
+        if self.campaign.has_team:
+            return first_answers.only_new(self.session, card, self.worker.id)
+        return card
 
     def end(self, lease: records.OwnLease) -> None:
         self.state.release(self.worker.id, lease.task_id)

@@ -62,7 +62,7 @@ def consent_page(change: changes.Change, **context: Any) -> tuple[str, int] | No
 
 
 def carry_out(change: changes.Change) -> Response:
-    changes.apply(instance(), change, reopen=_reopen())
+    changes.apply(instance(), change, reopen=_reopen(), note=request.form.get("note", ""))
     flash("Nothing has changed." if change.is_empty else "Saved.")
     return go_to(".show")
 

@@ -39,7 +39,7 @@ def upload() -> ResponseReturnValue:
             files, sent = uploaded_codebooks.set_apart(files, sent_files("codebook"))
             codebook = _codebook_in(sent) if sent else None
         upload_id = held_answers.hold(instance(), uploaded_files(files), codebook)
-    return go_to(".check", upload_id=upload_id, into=g.campaign_id)
+    return go_to(".check", upload_id=upload_id, into=g.campaign_id, recodes=_recodes() or None)
 
 
 @pages.route("/<upload_id>", methods=["GET", "POST"])
@@ -110,12 +110,18 @@ def _reading(upload_id: str) -> AnswerReading:
         "" if codebook else form.get("choices", ""),
         request.args.get("encoding"),
         codebook,
+        _recodes(),
     )
+
+
+def _recodes() -> bool:
+    return bool(g.campaign_id and request.args.get("recodes"))
 
 
 def _place() -> dict[str, Any]:
     """What every address of one upload carries along."""
-    return {"into": g.campaign_id} | {key: request.args.get(key) for key in ("sheet", "encoding")}
+    kept = ("sheet", "encoding", "recodes")
+    return {"into": g.campaign_id} | {key: request.args.get(key) for key in kept}
 
 
 def _codebook_in(sent: list[uploaded_codebooks.Sent]) -> Codebook:

@@ -3,8 +3,9 @@
 from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from crowdsift.app.services.work import actions, revisions, steps
+from crowdsift.app.services.work import actions, recoding, revisions, steps
 from crowdsift.app.services.work.answering import Given
+from crowdsift.app.services.work.recode_cards import RecodeCard
 from crowdsift.app.services.work.revisions import EarlierTask, Turn
 from crowdsift.app.views.common.pages import (
     as_id,
@@ -66,9 +67,26 @@ def flag(token: str) -> ResponseReturnValue:
     return _after(actions.flag(instance(), token, posted_id("lease"), _note(), posted_responses()))
 
 
+@pages.post("/changes")
+def read_changes(token: str) -> ResponseReturnValue:
+    return _after(recoding.read_changes(instance(), token, posted_id("version")))
+
+
+@pages.post("/recode")
+def recode(token: str) -> ResponseReturnValue:
+    shown, again = request.form.get("shown"), "again" in request.form
+    then = recoding.recode(instance(), token, posted_id("recode"), _given(), shown, again=again)
+    if isinstance(then, RecodeCard):
+        return _render("work/recode.html", recode=then, context=then.context)
+    return _after(then)
+
+
 @pages.get("/back")
 def look_back(token: str) -> ResponseReturnValue:
     row_id = request.args.get("to", type=as_id)
+    before = request.args.get("before", type=as_id)
+    if not row_id and (done := recoding.look_back(instance(), token, before)):
+        return _render("work/recode.html", recode=done, context=done.context)
     turn = Turn(row_id, "skipped" in request.args) if row_id else None
     earlier = revisions.look_back(instance(), token, turn)
     return _render("work/earlier.html", earlier=earlier, context=earlier.context)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 _ALWAYS = ("phase", "revisions", "excluded")
-_OTHERS = ("seconds", "time", "swapped", "not_asked")
+_OTHERS = ("seconds", "time", "swapped", "not_asked", "version", "round")
 
 
 def own_columns(others: Sequence[str]) -> dict[str, str]:

@@ -29,6 +29,7 @@ from crowdsift.app.services.importing.answers.answer_files import (
 from crowdsift.app.services.importing.answers.answer_writing import compare
 from crowdsift.app.services.importing.answers.export_tasks import ExportTasks
 from crowdsift.app.services.importing.answers.held_answers import Files
+from crowdsift.app.services.importing.answers.recode_imports import compare_recodes
 
 NOTED_FILES = 3
 ANSWERS_SHOWN = 6
@@ -45,6 +46,7 @@ class AnswerReading:
     choices: str
     encoding: str | None = None
     codebook: Codebook | None = None
+    recodes: bool = False  # The answers are a later round's.
 
     @property
     def codebook_digest(self) -> str:
@@ -120,7 +122,10 @@ def preview(
         choices = split_choices(reading.choices)
         with instance.db.read() as session:
             campaign = campaigns.load(session, campaign_id) if campaign_id else None
-            seen.changes = compare(session, campaign, seen.read, seen.export, choices)
+            if campaign and reading.recodes:
+                seen.changes = compare_recodes(session, campaign, seen.read, seen.export)
+            else:
+                seen.changes = compare(session, campaign, seen.read, seen.export, choices)
     except UserError as error:
         seen.problem = str(error)
     return seen

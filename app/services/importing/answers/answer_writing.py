@@ -41,9 +41,17 @@ def compare(
     choices: Sequence[str],
 ) -> AnswerChanges:
     """What importing the answers would change, with a codebook or without."""
-    if isinstance(read, CodedAnswers):
-        return compare_coded(session, campaign, read, export, choices)
-    return compare_answers(session, campaign, read, export, choices)
+    changes = (
+        compare_coded(session, campaign, read, export, choices)
+        if isinstance(read, CodedAnswers)
+        else compare_answers(session, campaign, read, export, choices)
+    )
+    if campaign and campaign.has_team and changes.differing:
+        changes.notes.append(
+            "If the file holds a later round, import it as recodes: on the Recodes page, or with "
+            "--recodes. First answers are then kept beside it."
+        )
+    return changes
 
 
 def add_answers(
