@@ -19,12 +19,14 @@ from crowdsift.app.cli.common import (
     say_encodings,
 )
 from crowdsift.app.cli.output import emit, output_options
+from crowdsift.app.cli.team_options import asked_team, team_options
 from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
+from crowdsift.app.services.campaigns.team_campaigns import set_up_or_delete
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.setting_rules import SETTING_RULES
 from crowdsift.app.services.importing import from_file, from_paths, uploaded_codebooks
@@ -33,6 +35,7 @@ from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
 from crowdsift.app.services.importing.changes import Changes
 from crowdsift.app.services.importing.from_paths import Options, SortedFiles
 from crowdsift.app.services.importing.imports import NewCampaign
+from crowdsift.app.services.teams.progress import tokens_of
 
 choices_option = click.option("--choices", metavar="A,B,C", help="For tasks that list none.")
 sheet_option = click.option("--sheet", help="Which sheet of a workbook to read.")
@@ -71,6 +74,7 @@ def campaign() -> None:
     metavar="N",
     help="Collect exactly N answers a task. Without it, a task closes once its label is sure.",
 )
+@team_options
 @task_option
 @worker_option
 @label_option
@@ -92,10 +96,12 @@ def create(
     encoding: str | None,
     as_json: bool,
     folder: Path,
+    **about_team: Any,
 ) -> None:
     """Make an open campaign from a table, zip or folder, and print its join link.
 
     TASKS may also be an export of answers that holds the tasks' text. Its answers come along.
+    With --team, it prints each coder's personal link instead.
 
     \b
     crowdsift campaign create Reviews reviews.csv --choices good,bad
@@ -103,7 +109,9 @@ def create(
     crowdsift campaign create Replies pairs.csv --choices A,B --show question,reply_a,reply_b
     crowdsift campaign create Chats chats.csv --codebook questions.csv --show query,a,b
     crowdsift campaign create Tweets batch_results.csv
+    crowdsift campaign create Posts posts.csv --choices yes,no --team Ann,Ben,Cy --shared 30
     """
+    team = asked_team(answers_per_task, **about_team)
     fixed: dict[str, Any] = {}
     if answers_per_task is not None:
         fixed = {"most_answers": answers_per_task, "stop_confidence": None}
@@ -116,11 +124,19 @@ def create(
         )
         made = campaigns.get(instance, done.campaign_id)
         join_url = _join_url(instance, made)
+        if team:
+            set_up_or_delete(instance, made, team.names, team.design)
+        links = _personal_links(instance, made)
     if isinstance(done.changes, Changes):
         say(f"Took {done.changes.columns}.")
     say("\n".join(_outcome(done.changes)))
     described = {"name": made.name, "tasks": made.size, "join_url": join_url, "id": made.id}
-    click.echo(json.dumps(described) if as_json else join_url)
+    if as_json:
+        click.echo(json.dumps(described | ({"links": links} if team else {})))
+    elif team:
+        emit(["name", "link"], [list(row) for row in links.items()], as_json=False, output=None)
+    else:
+        click.echo(join_url)
 
 
 @campaign.command("list")
@@ -219,6 +235,11 @@ def _outcome(changes: Changes | AnswerChanges) -> list[str]:
     if set(changes.hidden) - set(SIDE_NAMES):
         hidden += " To choose the columns that they see, pass --show COL,COL."
     return [hidden, *lines]
+
+
+def _personal_links(instance: Instance, made: Campaign) -> dict[str, str]:
+    root = addresses.public_root(instance)
+    return {name: f"{root}/work/{token}" for name, token in tokens_of(instance, made.id).items()}
 
 
 def _join_url(instance: Instance, joined: Campaign) -> str:

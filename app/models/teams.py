@@ -43,7 +43,8 @@ class Allocation(Encounter, table=True):
     )
 
     rank: int  # Each coder gets their tasks in this order.
-    shared: bool = False  # Dealt to everyone, as part of the shared set.
+    shared: bool = False  # Dealt to everyone, also to whoever joins later.
+    coders: int = 0  # Otherwise, how many the task is meant to have.
 
 
 class CodebookVersion(SQLModel, table=True):

@@ -34,7 +34,7 @@ def _add_teams() -> None:
     )
     op.create_table(
         "allocation",
-        *_integers("id", "campaign_id", "task_id", "worker_id", "rank"),
+        *_integers("id", "campaign_id", "task_id", "worker_id", "rank", "coders"),
         sa.Column("shared", sa.Boolean(), nullable=False),
         *_belongs("allocation", "campaign", "task", "worker"),
         sa.PrimaryKeyConstraint("id", name="pk_allocation"),

@@ -1,7 +1,7 @@
 """Changing a campaign's name, collection rules, state and join link."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import update
 from sqlmodel import Session, col
@@ -65,6 +65,9 @@ def set_collection(instance: Instance, campaign_id: int, wanted: Collection) -> 
 
 def set_collection_in(session: Session, campaign: Campaign, wanted: Collection) -> None:
     """Changes the settings within the caller's transaction. Call `assign_roles` afterwards."""
+    if campaign.has_team:  # Its design says how many answers a task gets.
+        kept = campaign.most_answers
+        wanted = replace(wanted, most_answers=kept, stop_confidence=None, budget=None)
     values = asdict(wanted)
     if wanted.fixed_answers is None:
         del values["fixed_answers"]

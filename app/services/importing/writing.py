@@ -26,6 +26,7 @@ from crowdsift.app.services.importing.changes import Changes, NewTask, compare
 from crowdsift.app.services.importing.content import content_of, guessed_formats
 from crowdsift.app.services.importing.known_values import renumbered
 from crowdsift.app.services.importing.media_checks import check_media
+from crowdsift.app.services.tasks import dealing
 from crowdsift.app.services.tasks.choices import own_choices
 from crowdsift.app.storage.codebooks import write_codebook
 from crowdsift.app.storage.responses import encoded
@@ -137,6 +138,7 @@ def apply_changes(
         stored = reveal(session) if reveal else campaigns.load(session, campaign.id)
         if stored.codebook_version != campaign.codebook_version:
             raise UserError(QUESTIONS_CHANGED)
+        dealing.check_import(session, stored, len(changes.new), any_own_choices)
         stored.size += len(changes.new)
         stored.field_formats = (guessed | (stored.field_formats or {}) | changes.formats) or None
         if search := changes.search:
@@ -147,6 +149,8 @@ def apply_changes(
         return stored
 
     rows = [new.row for new in changes.new]
+    changed = (change.row for change in changes.updates if "choices" in change.parts)
+    any_own_choices = any(row.choices for row in (*rows, *changed))
     guessed = {} if changes.formats else guessed_formats(rows)
     rows += [change.row for change in changes.updates if "media" in change.parts]
     checked = 0.3 if any(row.supplied for row in rows) else 0.0

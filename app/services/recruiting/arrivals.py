@@ -150,7 +150,7 @@ def _participant_id(study: Study, query: Mapping[str, str]) -> str:
 
 
 def _has_work(instance: Instance, campaign: Campaign, study: Study) -> bool:
-    if campaign.state == CampaignState.CLOSED:
+    if campaign.state == CampaignState.CLOSED or campaign.has_team:
         return False
     with labels.state_of(instance, campaign) as state:
         return not study.quota or state.engine.wants_answers

@@ -22,6 +22,7 @@ from crowdsift.app.models import (
 )
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.tasks import dealing
 from crowdsift.app.services.tasks.cards import Card, card_for, load_task
 from crowdsift.app.services.tasks.choices import choices_of, refuse_with_codebook
 from crowdsift.app.services.tasks.learning_tasks import (
@@ -90,7 +91,8 @@ def assign_roles(session: Session, campaign: Campaign) -> None:
     """Give the gold its roles: learning first, then starters; the rest are hidden checks.
 
     Tasks keep their role while they can, so that all workers get the same ones, and a learning
-    task that has been given out keeps it for good.
+    task that has been given out keeps it for good. A team is then dealt whatever has become work,
+    by an import, by ceasing to be gold, or by coming back from retirement.
     """
     taught = taught_tasks(session, campaign.id)
     wanted = learning_tasks_wanted(session, campaign)
@@ -128,6 +130,8 @@ def assign_roles(session: Session, campaign: Campaign) -> None:
     if added:
         at_work = (col(Membership.campaign_id) == campaign.id, col(Membership.phase) == Phase.WORK)
         session.exec(update(Membership).where(*at_work).values(phase=Phase.STARTERS))
+    if campaign.has_team:
+        dealing.deal(session, campaign)
     campaigns.invalidate(campaign)
 
 

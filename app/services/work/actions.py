@@ -19,6 +19,7 @@ from crowdsift.app.services.tasks.cards import CHANGED
 from crowdsift.app.services.work import (
     answering,
     briefing,
+    dealt_work,
     leasing,
     questionnaire,
     records,
@@ -125,6 +126,7 @@ def answer(
         transaction.end(lease)
         if phase is None or isinstance(said, Draft):
             return TOO_LATE
+        dealt_work.forget_skip(transaction, lease.task_id)
         answering.add(transaction, card, phase, said, seconds or transaction.now - lease.issued_at)
         return None
 
@@ -138,6 +140,7 @@ def skip(instance: Instance, token: str, lease_id: int, note: str = "") -> Step:
         if transaction.card(lease.task_id).differs_from(lease.fingerprint):
             return _show_again(transaction, lease)
         transaction.end(lease)
+        dealt_work.forget_skip(transaction, lease.task_id)
         _, latest_id = records.count_and_latest_answer(transaction.session, transaction.membership)
         transaction.session.add(
             Skip(

@@ -7,6 +7,7 @@ from sqlmodel import Session
 from crowdsift.app.live.state import Coded, Said
 from crowdsift.app.models import AnswerPhase, GoldRole, Membership
 from crowdsift.app.services.tasks.cards import Card
+from crowdsift.app.services.tasks.dealt import COMPLETE
 from crowdsift.app.storage.plain_sql import plain_sql
 from crowdsift.app.storage.responses import write_responses
 
@@ -29,13 +30,7 @@ _PLAIN_LOAD = _LOAD.format(
     counts="(SELECT task_id FROM choice WHERE id = choice_id)"
     " IS (SELECT task_id FROM choice WHERE task_id = ?3)",
 )
-# As `Codebook.newest_asked` has it.
-_COMPLETE = (
-    "version >= (SELECT coalesce(max(added_in), 0) FROM question"
-    " WHERE campaign_id = ?1 AND NOT in_questionnaire AND NOT retired"
-    " AND added_in <= coalesce(task.finished_in, added_in))"
-)
-_CODED_LOAD = _LOAD.format(done=f"(phase = 'LEARNING' OR {_COMPLETE})", counts=_COMPLETE)
+_CODED_LOAD = _LOAD.format(done=f"(phase = 'LEARNING' OR {COMPLETE})", counts=COMPLETE)
 
 
 class OwnLease(NamedTuple):

@@ -1,6 +1,7 @@
 """Whether a task can take a worker's answer. The database decides; the engine may be stale."""
 
 from crowdsift.app.models import AnswerPhase
+from crowdsift.app.services.tasks import dealt
 from crowdsift.app.services.work import records
 from crowdsift.app.services.work.transaction import WorkTransaction
 
@@ -19,6 +20,9 @@ def phase_if_room(
         return phase
     if phase == AnswerPhase.LEARNING:
         return None
+    if transaction.campaign.has_team:
+        is_theirs = dealt.is_dealt(transaction.session, task_id, transaction.worker.id)
+        return AnswerPhase.WORK if is_theirs else None
     # A starter or check that is no longer gold is ordinary work, for which no place was kept.
     if held and phase == AnswerPhase.WORK:
         room = load.answers < transaction.campaign.most_answers
@@ -37,7 +41,7 @@ def can_offer(transaction: WorkTransaction, task_id: int) -> bool:
 def can_count_again(transaction: WorkTransaction, task_id: int) -> bool:
     """Whether an answer that does not count, as its choice is gone, may be given one that does."""
     load = _load(transaction, task_id)
-    return load.is_gold or _has_free_place(transaction, load)
+    return load.is_gold or transaction.campaign.has_team or _has_free_place(transaction, load)
 
 
 def _load(transaction: WorkTransaction, task_id: int) -> records.Load:

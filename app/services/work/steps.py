@@ -17,10 +17,12 @@ from crowdsift.app.models import (
 )
 from crowdsift.app.models.workers import AT_WORK, STOPPED, WAITING
 from crowdsift.app.services.recruiting.studies import CompletionPage
+from crowdsift.app.services.tasks import dealt
 from crowdsift.app.services.tasks.cards import Card
 from crowdsift.app.services.work import (
     answering,
     briefing,
+    dealt_work,
     learning,
     leasing,
     questionnaire,
@@ -62,12 +64,20 @@ class Screen(StrEnum):
     SUSPENDED = auto()
     REMOVED = auto()
     COMPLETION = auto()
+    NOT_IN_TEAM = auto()
 
 
 TRAINED = "Your training is over. These are the real tasks."
 LOOK_AGAIN = "This task changed since you last saw it. Please look again."
 NEW_QUESTIONS = "You did this task before a question was added. Your answers are filled in."
-LAST_SCREENS = (Screen.FINISHED, Screen.CLOSED, Screen.CUT, Screen.SUSPENDED, Screen.REMOVED)
+LAST_SCREENS = (
+    Screen.FINISHED,
+    Screen.CLOSED,
+    Screen.CUT,
+    Screen.SUSPENDED,
+    Screen.REMOVED,
+    Screen.NOT_IN_TEAM,
+)
 PAID_SCREENS = (Screen.INSTRUCTIONS, Screen.QUESTIONNAIRE, Screen.TASK, Screen.FEEDBACK)
 
 
@@ -80,6 +90,7 @@ class Step:
     skipped: int = 0
     latest_skip_after: int = -1  # The id of the answer that the latest skip followed.
     remaining: int = 0
+    share: dealt.Share | None = None  # In a team, of the tasks that were dealt to them.
     card: Card | None = None
     lease_id: int | None = None
     questionnaire: Codebook | None = None
@@ -140,6 +151,8 @@ def is_still_stopped(instance: Instance, token: str, showing: Screen) -> bool:
         return showing == Screen(context.campaign.state)
     if context.membership.excluded:
         return showing == Screen.REMOVED
+    if context.campaign.has_team and not context.membership.in_team:
+        return showing == Screen.NOT_IN_TEAM
     return context.membership.phase in STOPPED and showing == Screen(context.membership.phase)
 
 
@@ -166,6 +179,9 @@ def next_step(
     if participation and not participation.submission.code_shown:
         carry_on(transaction, participation)
     step = _step(transaction, notice, participation)
+    if transaction.membership.in_team:
+        theirs = transaction.campaign.id, transaction.worker.id
+        step = replace(step, share=dealt.share_of(transaction.session, *theirs))
     if step.screen in PAID_SCREENS:
         timing.start(transaction, unattended=polled)
     else:
@@ -206,6 +222,8 @@ def _step(
         return step(Screen(campaign.state))
     if membership.excluded:
         return step(Screen.REMOVED)
+    if campaign.has_team and not membership.in_team:
+        return step(Screen.NOT_IN_TEAM)
     if not membership.briefed:
         if campaign.instructions.strip():
             return step(Screen.INSTRUCTIONS)
@@ -251,7 +269,9 @@ def _work_step(
         offer = leasing.lease(transaction, starters[0], AnswerPhase.STARTER)
     engine = transaction.state.engine
     checks = checks_from(transaction, step.answered + step.skipped + len(starters))
-    if offer := offer or leasing.lease_work(transaction, checks):
+    has_team = transaction.campaign.has_team
+    lease_next = dealt_work.lease_next if has_team else leasing.lease_work
+    if offer := offer or lease_next(transaction, checks):
         work = engine.remaining_for(transaction.worker.id)
         remaining = max(len(starters) + work + checks.among(work), 1)
         if participation:
@@ -260,7 +280,11 @@ def _work_step(
         notice = step.notice or (TRAINED if just_trained else None)
         draft = answering.prefilled(transaction.session, offer.card, transaction.worker.id)
         notice = joined(notice, NEW_QUESTIONS if draft.sent else None)
+        if has_team and dealt_work.was_skipped(transaction, offer.card.task_id):
+            notice = joined(notice, dealt_work.SKIPPED_EARLIER)
         return _showing(replace(step, remaining=remaining, notice=notice, draft=draft), offer)
+    if has_team:
+        return replace(step, screen=Screen.FINISHED)
     # A paid participant is not kept waiting, unpaid, for a task that someone else may drop.
     idle = engine.when_idle(transaction.worker.id, can_wait=not participation)
     if idle == Idle.WAIT or transaction.state.revision < transaction.campaign.revision:

@@ -45,6 +45,8 @@ def join(
         campaign = campaigns.load(session, campaign_id)
         if campaign.state == CampaignState.CLOSED:
             raise UserError("This campaign is closed, and takes no new annotators.")
+        if campaign.has_team:
+            raise UserError("This campaign has a named team. Ask the organiser to add you to it.")
         worker = in_house_worker(session, typed_name)
         issued = session.exec(select(Membership.token).where(Membership.worker_id == worker.id))
         if (links := set(issued)) and links.isdisjoint(tokens):

@@ -28,8 +28,11 @@ def question_kinds() -> QuestionKinds:
 
 @pages.get("")
 def overview() -> ResponseReturnValue:
-    template = "campaigns/progress.html" if from_htmx() else "campaigns/overview.html"
-    return render_template(template, overview=overview_of(instance(), campaign()))
+    fragment = "campaigns/team_progress.html" if campaign().has_team else "campaigns/progress.html"
+    template = fragment if from_htmx() else "campaigns/overview.html"
+    return render_template(
+        template, fragment=fragment, overview=overview_of(instance(), campaign())
+    )
 
 
 @pages.get("/preview")

@@ -61,7 +61,7 @@ def copy_campaign(instance: Instance, campaign_id: int) -> Campaign:
         copy.name, copy.key, copy.join_token = name, name_key(name), new_token()
         copy.rehearsal, copy.state, copy.size = True, CampaignState.OPEN, len(tasks)
         copy.domain_id, copy.created_at = domain_named(session, name).id, instance.clock()
-        copy.round_hours, copy.review_cuts = None, False
+        copy.round_hours, copy.review_cuts, copy.has_team = None, False, False
         copy.codebook_version = copy.questionnaire_version = 0
         copy.tasks_left_out = (original.tasks_left_out or 0) + len(others) - len(sample)
         if original.budget is not None and others:

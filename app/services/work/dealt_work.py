@@ -1,0 +1,33 @@
+"""A coder's work in a team: the tasks that were dealt to them, whatever the router would want."""
+
+from crowdsift.app.models import AnswerPhase
+from crowdsift.app.services.tasks import dealt
+from crowdsift.app.services.work import leasing
+from crowdsift.app.services.work.checks import Checks
+from crowdsift.app.services.work.transaction import WorkTransaction
+from crowdsift.app.storage.plain_sql import plain_sql
+
+SKIPPED_EARLIER = (
+    "You skipped this task earlier, and it is still yours. If you cannot answer it, flag it."
+)
+
+_SKIP = "FROM skip WHERE task_id = ? AND worker_id = ?"
+
+
+def lease_next(transaction: WorkTransaction, checks: Checks) -> leasing.Offer | None:
+    task_id = dealt.next_task(transaction.session, transaction.campaign.id, transaction.worker.id)
+    if task_id is None:
+        return None
+    if check := checks.due():
+        return leasing.lease(transaction, check, AnswerPhase.CHECK)
+    return leasing.lease(transaction, task_id, AnswerPhase.WORK)
+
+
+def was_skipped(transaction: WorkTransaction, task_id: int) -> bool:
+    return bool(plain_sql(transaction.session, f"SELECT 1 {_SKIP}", task_id, transaction.worker.id))
+
+
+def forget_skip(transaction: WorkTransaction, task_id: int) -> None:
+    """Removes any skip of a task that has come back, and is now answered or skipped again."""
+    if transaction.campaign.has_team:
+        plain_sql(transaction.session, f"DELETE {_SKIP}", task_id, transaction.worker.id)
