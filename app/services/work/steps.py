@@ -1,5 +1,6 @@
 """What a worker sees next."""
 
+from collections.abc import Sequence
 from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
@@ -12,6 +13,7 @@ from crowdsift.app.live.campaign import PATIENCE_SECONDS
 from crowdsift.app.models import (
     AnswerPhase,
     CampaignState,
+    CodebookVersion,
     GoldRole,
     Phase,
 )
@@ -25,7 +27,9 @@ from crowdsift.app.services.work import (
     dealt_work,
     learning,
     leasing,
+    news,
     questionnaire,
+    recode_cards,
     records,
     timing,
 )
@@ -51,6 +55,8 @@ from crowdsift.app.services.work.transaction import (
 class Screen(StrEnum):
     INSTRUCTIONS = auto()
     QUESTIONNAIRE = auto()
+    CHANGES = auto()
+    RECODE = auto()
     TASK = auto()
     WAITING = auto()
     FINISHED = auto()
@@ -70,6 +76,7 @@ class Screen(StrEnum):
 TRAINED = "Your training is over. These are the real tasks."
 LOOK_AGAIN = "This task changed since you last saw it. Please look again."
 NEW_QUESTIONS = "You did this task before a question was added. Your answers are filled in."
+ONLY_NEW = "You did this task before a question was added, so only what is new is asked."
 LAST_SCREENS = (
     Screen.FINISHED,
     Screen.CLOSED,
@@ -78,7 +85,11 @@ LAST_SCREENS = (
     Screen.REMOVED,
     Screen.NOT_IN_TEAM,
 )
-PAID_SCREENS = (Screen.INSTRUCTIONS, Screen.QUESTIONNAIRE, Screen.TASK, Screen.FEEDBACK)
+WORK_SCREENS = (Screen.TASK, Screen.RECODE)
+PAID_SCREENS = (
+    *(Screen.INSTRUCTIONS, Screen.QUESTIONNAIRE, Screen.CHANGES, Screen.FEEDBACK),
+    *WORK_SCREENS,
+)
 
 
 @dataclass(frozen=True)
@@ -94,6 +105,8 @@ class Step:
     card: Card | None = None
     lease_id: int | None = None
     questionnaire: Codebook | None = None
+    news: Sequence[CodebookVersion] = ()
+    recode: recode_cards.RecodeCard | None = None
     draft: answering.Draft = answering.BLANK
     training: learning.TrainingBlock | None = None
     feedback: Feedback | None = None
@@ -186,7 +199,7 @@ def next_step(
         timing.start(transaction, unattended=polled)
     else:
         timing.stop(transaction)
-    if step.screen == Screen.TASK and briefing.has_changed(transaction):
+    if step.screen in WORK_SCREENS and briefing.has_changed(transaction):
         announced = replace(step, screen=Screen.INSTRUCTIONS, instructions_changed=True)
         return replace(announced, card=None, lease_id=None)
     if participation and step.screen == Screen.FEEDBACK:
@@ -205,9 +218,10 @@ def _step(
     campaign, membership = transaction.campaign, transaction.membership
     answered, latest_id = records.count_and_latest_answer(transaction.session, membership)
     skipped, latest_skip_after = records.count_and_latest_skip(transaction.session, membership)
+    shown_to = WorkerContext(membership, campaign, transaction.worker)
     step = partial(
         Step,
-        context=WorkerContext(membership, campaign, transaction.worker),
+        context=shown_to,
         answered=answered,
         latest_answer_id=latest_id,
         skipped=skipped,
@@ -230,6 +244,8 @@ def _step(
         briefing.mark_read(transaction)
     if asked := questionnaire.due(transaction):
         return step(Screen.QUESTIONNAIRE, questionnaire=asked)
+    if membership.phase not in STOPPED and (unread := news.unread(transaction)):
+        return step(Screen.CHANGES, news=unread)
     in_first_study = participation and participation.screening and membership.phase in WAITING
     training = (
         learning.advance(transaction)
@@ -250,6 +266,8 @@ def _step(
         return _showing(step(Screen.TASK, training=training), offer)
     if membership.phase not in AT_WORK:
         return step(Screen(membership.phase))
+    if recode := recode_cards.due(transaction.session, shown_to):
+        return step(Screen.RECODE, recode=recode)
     return _work_step(transaction, step(Screen.TASK), participation)
 
 
@@ -279,7 +297,10 @@ def _work_step(
         just_trained = 0 < step.latest_answer_id == transaction.membership.revealed_through
         notice = step.notice or (TRAINED if just_trained else None)
         draft = answering.prefilled(transaction.session, offer.card, transaction.worker.id)
-        notice = joined(notice, NEW_QUESTIONS if draft.sent else None)
+        if not has_team:
+            notice = joined(notice, NEW_QUESTIONS if draft.sent else None)
+        elif records.has_answered(transaction.session, offer.card.task_id, transaction.worker.id):
+            notice = joined(notice, ONLY_NEW)
         if has_team and dealt_work.was_skipped(transaction, offer.card.task_id):
             notice = joined(notice, dealt_work.SKIPPED_EARLIER)
         return _showing(replace(step, remaining=remaining, notice=notice, draft=draft), offer)
