@@ -8,10 +8,11 @@ import numpy as np
 
 from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.algorithms.questions.base import Question
-from crowdsift.algorithms.results.agreement import Alpha, alphas
+from crowdsift.algorithms.results.agreement import Reliability
 from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.files.problems import counted
-from crowdsift.app.report import citations, wording
+from crowdsift.app.report import citations, reliability, wording
+from crowdsift.app.report.appendix import Appendix
 from crowdsift.app.report.figures import Audit, audit_of
 from crowdsift.app.report.overlap import disputed_got_more
 from crowdsift.app.report.page import render
@@ -42,6 +43,7 @@ class CodebookSource:
     with_history: int = 0
     decided: Mapping[int, Decided] = field(default_factory=dict)  # By question id.
     answers_since_audit: int = 0
+    appendix: Appendix | None = None  # By default, the bare codebook.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class QuestionRow:
     question: Question
     responses: int
     tasks: int
-    alphas: list[Alpha]
+    alphas: list[Reliability]
     inferred: int
     estimated: float | None  # The mean confidence of the inferred labels.
     calibrated_on: int
@@ -73,7 +75,8 @@ def render_codebook_report(source: CodebookSource, *, save_as: str | None = None
         "collection": " ".join(collection),
         "labelling": " ".join(labelling),
         "disputed_got_more": disputed_got_more(source.sheet.codebook, table),
-        "sources": [work for short, work in citations.SOURCES.items() if short in cited],
+        "sources": citations.cited_in(cited),
+        "appendix": source.appendix or Appendix(source.sheet.codebook),
     }
     return render("review/report_by_question.html", content, save_as)
 
@@ -88,7 +91,7 @@ def _row(source: CodebookSource, question: Question) -> QuestionRow:
         question,
         responses=len(task),
         tasks=len(np.unique(task)),
-        alphas=alphas(question, table),
+        alphas=reliability.reported(question, table),
         inferred=len(confidence),
         estimated=float(confidence.mean()) if len(confidence) else None,
         calibrated_on=sheet.calibrated_on.get(question.id, 0),
@@ -136,12 +139,9 @@ def _labelling(source: CodebookSource, rows: list[QuestionRow]) -> Iterator[str]
 
 
 def _findings(rows: list[QuestionRow]) -> Iterator[str]:
-    measured = [row for row in rows if any(alpha.value is not None for alpha in row.alphas)]
-    if len(measured) > MOST_NAMED:
-        yield "The table of agreement gives Krippendorff’s alpha (Krippendorff, 2004) by question."
-    elif measured:
-        each = "; ".join(map(_alpha_words, measured))
-        yield f"Krippendorff’s alpha (Krippendorff, 2004) was {each}."
+    if alphas := reliability.alphas_in_words([row.alphas for row in rows]):
+        yield f"{reliability.ALPHA} was {alphas}."
+        yield from reliability.on_intervals([alpha for row in rows for alpha in row.alphas])
     audits = [
         f"{audit.right:,} of {audit.total:,} for “{row.question.name}” "
         f"(95% interval {audit.low:.1%} to {audit.high:.1%})"
@@ -153,15 +153,6 @@ def _findings(rows: list[QuestionRow]) -> Iterator[str]:
             "In a blind audit of randomly sampled tasks, the labels that matched the auditor’s "
             f"were {'; '.join(audits)}. The intervals are score intervals (Wilson, 1927)."
         )
-
-
-def _alpha_words(row: QuestionRow) -> str:
-    values = [alpha.value for alpha in row.alphas if alpha.value is not None]
-    first, name = row.alphas[0], f"“{row.question.name}”"
-    if first.choice is None:
-        return f"{values[0]:z.2f} for {name} ({first.level}, {counted(first.tasks, 'task')})"
-    spread = " to ".join(dict.fromkeys(f"{end:z.2f}" for end in (min(values), max(values))))
-    return f"{spread} for {counted(len(values), 'choice')} of {name} ({first.level})"
 
 
 def _named(rows: list[QuestionRow]) -> str:

@@ -8,16 +8,25 @@ from crowdsift.app.report.source import ReportSource
 SOURCES = {
     "Cohen, 1960": "Cohen, J. (1960). A coefficient of agreement for nominal scales. "
     "Educational and Psychological Measurement, 20(1), 37–46.",
+    "Cohen, 1968": "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for "
+    "scaled disagreement or partial credit. Psychological Bulletin, 70(4), 213–220.",
     "Dawid and Skene, 1979": "Dawid, A. P., and Skene, A. M. (1979). Maximum likelihood "
     "estimation of observer error-rates using the EM algorithm. Journal of the Royal Statistical "
     "Society, Series C, 28(1), 20–28.",
     "Fleiss, 1971": "Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. "
     "Psychological Bulletin, 76(5), 378–382.",
+    "Gwet, 2008": "Gwet, K. L. (2008). Computing inter-rater reliability and its variance in the "
+    "presence of high agreement. British Journal of Mathematical and Statistical Psychology, "
+    "61(1), 29–48.",
     "Krippendorff, 2004": "Krippendorff, K. (2004). Content Analysis: An Introduction to Its "
     "Methodology (2nd ed.). Sage.",
     "Li et al., 2019": "Li, Y., Rubinstein, B. I. P., and Cohn, T. (2019). Truth inference at "
     "scale: A Bayesian model for adjudicating highly redundant crowd annotations. The World Wide "
     "Web Conference, 1028–1038.",
+    "Rubin, 1981": "Rubin, D. B. (1981). The Bayesian bootstrap. The Annals of Statistics, 9(1), "
+    "130–134.",
+    "Shrout and Fleiss, 1979": "Shrout, P. E., and Fleiss, J. L. (1979). Intraclass correlations: "
+    "Uses in assessing rater reliability. Psychological Bulletin, 86(2), 420–428.",
     "Wilson, 1927": "Wilson, E. B. (1927). Probable inference, the law of succession, and "
     "statistical inference. Journal of the American Statistical Association, 22(158), 209–212.",
     "Zheng et al., 2016": "Zheng, Y., Li, G., and Cheng, R. (2016). DOCS: Domain-aware "
@@ -58,4 +67,9 @@ def sources(source: ReportSource, figures: Figures) -> list[str]:
     if figures.audit:
         cited.add("Wilson, 1927")
     method = method_phrase(source) if figures.origins[Origin.INFERRED] else ""
-    return [source for short, source in SOURCES.items() if short in cited or short in method]
+    return cited_in(" ".join([*cited, method]))
+
+
+def cited_in(text: str) -> list[str]:
+    """The works that a text cites, in alphabetical order."""
+    return [work for short, work in SOURCES.items() if short in text]

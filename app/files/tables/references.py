@@ -14,6 +14,7 @@ from crowdsift.app.files.problems import SHOWN, BadRows, check_extent, counted, 
 from crowdsift.app.files.tables.rows import Row
 
 RIS_START = re.compile(r"\s*TY  - ")
+TYPE_COLUMN = rispy.TAG_KEY_MAPPING["TY"]  # Every reference has one.
 # A tag after a web page or a word processor changed its spaces or its dash. Prose may well
 # start a line with “UK - ”, so one space is enough only after the tags that matter most.
 _RETYPED_TAG = re.compile(r"^([A-Z][A-Z0-9](?=\s\s)|TY|TI|T1|AB|N2|DO|ER)\s+[-\u2013\u2014](\s|$)")

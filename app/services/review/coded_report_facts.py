@@ -11,6 +11,7 @@ from crowdsift.app.models import Campaign, Known, KnownSource, Task
 from crowdsift.app.report.by_question import CodebookSource, Decided
 from crowdsift.app.services.review import audit
 from crowdsift.app.services.review.answer_sheet import answers_in_use, read_responses
+from crowdsift.app.services.review.appendix_facts import appendix_of
 from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.review.report_facts import answers_since, collection_facts
 from crowdsift.app.services.review.screening_account import screening_account
@@ -51,4 +52,5 @@ def codebook_source(instance: Instance, campaign: Campaign) -> CodebookSource:
                 for id in sheet.codebook.by_id
             },
             answers_since_audit=answers_since(session, campaign, session.exec(began).one()),
+            appendix=appendix_of(session, campaign, sheet.codebook, responses),
         )

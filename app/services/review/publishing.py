@@ -61,9 +61,13 @@ def agreements(instance: Instance, campaign: Campaign) -> Agreements | Agreement
     )
 
 
+def report_name(campaign: Campaign) -> str:
+    return f"{'Simulated ' if campaign.rehearsal else ''}{campaign.name} quality report.html"
+
+
 def report(instance: Instance, campaign: Campaign) -> str:
     """The quality report as a page, with a button that saves it."""
-    name = f"{'Simulated ' if campaign.rehearsal else ''}{campaign.name} quality report.html"
+    name = report_name(campaign)
     if campaign.has_codebook:
         return render_codebook_report(codebook_source(instance, campaign), save_as=name)
     return render_report(report_source(instance, campaign), save_as=name)

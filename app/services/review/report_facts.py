@@ -4,6 +4,7 @@ Settings can change at any time and their past is not kept, so none is given as 
 """
 
 from collections import Counter
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
@@ -82,8 +83,20 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
 def collection_facts(
     session: Session, campaign: Campaign, current: labels.Labels, unanswered: int
 ) -> CollectionFacts:
-    counted = counted_answers(campaign.id)
     status = Counter(current.standing.status.tolist())
+    return replace(
+        origins_of(session, campaign),
+        closed=campaign.state == CampaignState.CLOSED,
+        open=status[Status.OPEN] + status[Status.NEEDS_WORKER],
+        unanswered=unanswered,
+        unsure=status[Status.UNSURE],
+        sure_at=campaign.stop_confidence,
+    )
+
+
+def origins_of(session: Session, campaign: Campaign) -> CollectionFacts:
+    """Counts the answers that were imported, and what is retired or excluded."""
+    counted = counted_answers(campaign.id)
     retired = select(func.count()).where(Task.within(campaign), col(Task.retired))
     excluded = session.exec(
         select(func.count())
@@ -96,11 +109,6 @@ def collection_facts(
     imported = col(Answer.phase) == AnswerPhase.IMPORTED
     return CollectionFacts(
         imported=_count_answers(session, counted & imported & ~col(Task.retired)),
-        closed=campaign.state == CampaignState.CLOSED,
-        open=status[Status.OPEN] + status[Status.NEEDS_WORKER],
-        unanswered=unanswered,
-        unsure=status[Status.UNSURE],
-        sure_at=campaign.stop_confidence,
         retired=session.exec(retired).one(),
         retired_answers=_count_answers(session, counted & col(Task.retired)),
         excluded=len(excluded),

@@ -13,6 +13,7 @@ from crowdsift.app.services.review import adjudication, publishing, question_rul
 from crowdsift.app.services.review import audit as audits
 from crowdsift.app.services.tasks import cards, labels
 from crowdsift.app.services.tasks.known_forms import filled
+from crowdsift.app.services.teams import report as team_report
 from crowdsift.app.views.common.edits import decide_as_seen, posted_seen
 from crowdsift.app.views.common.known_forms import Attempt, attempt
 from crowdsift.app.views.common.pages import (
@@ -112,7 +113,8 @@ def agreement() -> ResponseReturnValue:
 
 @pages.get("/report")
 def report() -> ResponseReturnValue:
-    response = make_response(publishing.report(instance(), campaign()))
+    write = team_report.report if campaign().has_team else publishing.report
+    response = make_response(write(instance(), campaign()))
     # The report is one self-contained file, so its styles are inline; nothing may run.
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     response.headers["Content-Security-Policy"] = policy

@@ -20,7 +20,8 @@ def test_each_question_has_its_own_alpha_and_none_is_pooled(lab):
         "liking opinion ordinal 6 -0.83",  # 1 - 11/6: they differ on every task.
     ]
     text = made.page("/report").text
-    assert "1.00 for “even” (nominal, 6 tasks)" in text and "-0.83 for “liking” (ordinal" in text
+    assert "1.00 for “even” (nominal, 6 tasks, 95% interval" in text
+    assert "Rubin, D. B. (1981)" in text and "-0.83 for “liking” (ordinal" in text
     assert "; 1.00 for 3 choices of “factors”" in text
     assert "We inferred labels for “even” and “factors”" in text
     assert "We treated “liking” as a matter of opinion" in text
@@ -57,7 +58,7 @@ def test_populism_has_its_published_alphas(real_data, tmp_path):
     rows = BeautifulSoup(report.read_text(), "html.parser").select(
         "[aria-label=Agreement] tbody tr"
     )
-    assert {row.th.text: row.select("td")[-1].text for row in rows} == {
+    assert {row.th.text: row.select("td")[-2].text for row in rows} == {
         "type": "1.000",
         "n_pictures": "0.768",
         "pop_elite": "0.339",
