@@ -6,6 +6,7 @@ import click
 
 from crowdsift.app.advice import Place, advising_for
 from crowdsift.app.cli.aggregate import aggregate
+from crowdsift.app.cli.agreement import agreement
 from crowdsift.app.cli.backup import backup, restore
 from crowdsift.app.cli.campaign import campaign
 from crowdsift.app.cli.domains import domains
@@ -44,7 +45,7 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     commands=[
-        *(serve, campaign, export, results, aggregate, domains, plan, experiment),
+        *(serve, campaign, export, results, aggregate, agreement, domains, plan, experiment),
         *(backup, restore, reset_password),
     ],
 )

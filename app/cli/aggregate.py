@@ -9,7 +9,7 @@ from crowdsift.algorithms.inference import aggregation
 from crowdsift.algorithms.results.label_table import LabelTable
 from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.cli.common import TABLE, encoding_option, say, say_encodings
-from crowdsift.app.cli.output import emit, output_options, would_overwrite, write_file
+from crowdsift.app.cli.output import Command, emit, output_options, would_overwrite, write_file
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.codebooks.writer import codebook_table
 from crowdsift.app.files.problems import counted, listed
@@ -27,10 +27,25 @@ COLUMNS = ("task", "label", "confidence", "answers")
 
 OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; it may be too high."
 
+codebook_option = click.option(
+    "--codebook", type=TABLE, help="A table of the questions that the answers are to."
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the options that say how to read files of answers."""
+    task = click.option("--task", metavar="COL", help="The column that names the task.")
+    worker = click.option("--worker", metavar="COL", help="The column that names the worker.")
+    label = click.option(
+        "--label", metavar="PATTERN", help="The columns of answers; * matches anything."
+    )
+    sheet = click.option("--sheet", metavar="NAME", help="The sheet of answers in a workbook.")
+    return task(worker(label(sheet(encoding_option(command)))))
+
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=TABLE)
-@click.option("--codebook", type=TABLE, help="A table of the questions that the answers are to.")
+@codebook_option
 @click.option(
     "--suggest-codebook",
     "suggestion",
@@ -50,11 +65,7 @@ OWN_ESTIMATE = "Confidence is the model's own estimate, not calibrated on gold; 
     help="Known answers: task and gold, or with a codebook task, question and truth.",
 )
 @click.option("--tasks", type=TABLE, help="A task file that gives domains or choices by id.")
-@click.option("--task", metavar="COL", help="The column that names the task.")
-@click.option("--worker", metavar="COL", help="The column that names the worker.")
-@click.option("--label", metavar="PATTERN", help="The columns of answers; * matches anything.")
-@click.option("--sheet", metavar="NAME", help="The sheet of answers in a workbook.")
-@encoding_option
+@reading_options
 @click.option(
     "--report",
     type=click.Path(dir_okay=False, path_type=Path),

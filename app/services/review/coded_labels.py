@@ -78,26 +78,14 @@ def infer_labels(
         on_tables([table])
         return table
 
-    codebook, notes = read_noting(read_table_file(codebook_file, encoding=inputs.encoding))
-    for note in notes:
-        say(note)
-    read = inputs.columns.read_coded(answer_tables(inputs, on_tables), codebook)
-    rules = FormRules(codebook)
-    answers = [
-        Submission(task, worker, responses)
-        for (task, worker), given in read.answers.items()
-        if (responses := rules.visible(given)) or not given.responses
-    ]
-    for note in read.notes + rules.notes():
-        say(note)
-    if not answers:
-        raise UserError("There are no answers to read.")
+    read, answers = read_submissions(inputs, codebook_file, on_tables, say)
+    codebook = read.codebook
     tasks = dict.fromkeys(str(answer.task) for answer in answers)
     memory = MemoryNeed(codebook, len(tasks))
     for answer in answers:
         memory.add(answer.worker, answer.responses)
     memory.check()
-    notes = []
+    notes: list[str] = []
     gold = _gold(inputs, read, table_at, notes)
     if unused := len(gold.keys() - tasks):
         notes.append(f"Left out the gold of {counted(unused, 'task')} with no answers.")
@@ -115,6 +103,27 @@ def infer_labels(
     if engine.unfitted:
         engine.refit()
     return CodedLabels(engine.sheet(), answers)
+
+
+def read_submissions(
+    inputs: Inputs, codebook_file: Path, on_tables: OnTables, say: Callable[[str], None]
+) -> tuple[CodedAnswers, list[Submission]]:
+    """What the files hold, and their answers less the responses to hidden questions."""
+    codebook, notes = read_noting(read_table_file(codebook_file, encoding=inputs.encoding))
+    for note in notes:
+        say(note)
+    read = inputs.columns.read_coded(answer_tables(inputs, on_tables), codebook)
+    rules = FormRules(codebook)
+    answers = [
+        Submission(task, worker, responses)
+        for (task, worker), given in read.answers.items()
+        if (responses := rules.visible(given)) or not given.responses
+    ]
+    for note in read.notes + rules.notes():
+        say(note)
+    if not answers:
+        raise UserError("There are no answers to read.")
+    return read, answers
 
 
 def suggest_codebook(inputs: Inputs, on_tables: OnTables) -> tuple[Codebook, list[str]]:
