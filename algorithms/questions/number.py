@@ -84,5 +84,5 @@ class Number(Question):
     def label_cells(self, label: QuestionLabel, values: Sequence[Value]) -> list[Cell]:
         # By significant digits, since a study's numbers may be of any size.
         mean, sd = (None if n is None else float(f"{n:.10g}") for n in mean_and_sd(values))
-        value = label.value if label.known or not label.applies else mean
+        value = mean if label.value is None and label.applies else label.value
         return [value, rounded(label.confidence), mean, sd]

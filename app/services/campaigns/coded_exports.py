@@ -15,6 +15,7 @@ from crowdsift.algorithms.results.label_table import LabelTable, free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Known, KnownSource, Response, Task
+from crowdsift.app.services.campaigns import team_exports
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
@@ -28,9 +29,12 @@ from crowdsift.app.services.importing import steps
 from crowdsift.app.services.results.profiles import response_cells
 from crowdsift.app.services.review.answer_sheet import answers_in_use
 from crowdsift.app.services.tasks.labels import Labels
+from crowdsift.app.services.tasks.team_labels import TeamLabels
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.app.storage.fields import shown_cells
 from crowdsift.app.storage.responses import read_answers
+
+Sources = dict[int, dict[int, str | None]]  # By question and task.
 
 SOURCE_WORDS = {
     KnownSource.GOLD: "gold",
@@ -45,7 +49,8 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
     table = LabelTable(sheet, ((answer.task_id, answer.responses) for answer in answers))
     in_order = select(Task).where(Task.within(campaign)).order_by(col(Task.position))
     tasks = [(task, shown_cells(task)) for task in session.connection().execute(in_order)]
-    domains, sources = domain_names(session), _sources(session, campaign)
+    domains, team = domain_names(session), current.team
+    sources = _team_sources(team) if team else _sources(session, campaign)
     known = [q for q in table.questions if q.has_right_answer and q.id in sources]
     shown = list(dict.fromkeys(name for _, cells in tasks for name in cells if cells[name]))
     extra = list(dict.fromkeys(name for task, _ in tasks for name in task.extra))
@@ -66,7 +71,8 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
                 *map(task.extra.get, extra),
             ]
 
-    return Export(without_clashes(columns, shown + extra), rows())
+    export, ids = Export(without_clashes(columns, shown + extra), rows()), [t.id for t, _ in tasks]
+    return team_exports.with_decisions(export, ids, team) if team else export
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:
@@ -113,10 +119,17 @@ def _with_responses(session: Session, campaign: Campaign, codebook: Codebook) ->
     return [q for q in codebook.questions if not q.retired or q.id in answered]
 
 
-def _sources(session: Session, campaign: Campaign) -> dict[int, dict[int, str]]:
-    """By question and task, where each known label came from."""
+def _team_sources(team: TeamLabels) -> Sources:
+    return {
+        q.id: {task: team_exports.source_of(one[q.id]) for task, one in team.verdicts.items()}
+        for q in team.codebook.questions
+    }
+
+
+def _sources(session: Session, campaign: Campaign) -> Sources:
+    """Where each known label came from."""
     known = select(Known.question_id, Known.task_id, Known.source).join(Task)
-    sources: dict[int, dict[int, str]] = defaultdict(dict)
+    sources: Sources = defaultdict(dict)
     for question, task, source in session.exec(
         known.where(Task.within(campaign), ~col(Task.retired))
     ):

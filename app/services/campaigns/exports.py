@@ -12,7 +12,7 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Flag, Task
-from crowdsift.app.services.campaigns import coded_exports
+from crowdsift.app.services.campaigns import coded_exports, team_exports
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
@@ -67,7 +67,8 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
     columns = without_clashes([*columns, "choices"], extra)
     if not has_own_choices:
         columns.remove("choices")
-    return Export(columns, rows)
+    table, ids = Export(columns, rows), [task.id for task in tasks]
+    return team_exports.with_decisions(table, ids, current.team) if current.team else table
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:

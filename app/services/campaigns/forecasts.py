@@ -23,7 +23,8 @@ def answers_to_go(campaign: Campaign, current: Labels) -> int:
     will keep. The plan simulated both.
     """
     standing, overlap = current.standing, campaign.overlap
-    if not campaign.planned_answers or campaign.planned_for != settings_of(campaign):
+    is_planned = campaign.planned_for == settings_of(campaign) and not campaign.has_team
+    if not (is_planned and campaign.planned_answers):
         return standing.answers_to_go
     planned = campaign.planned_answers * np.count_nonzero(standing.status != Status.GOLD)
     left = planned - standing.spent

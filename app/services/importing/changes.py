@@ -22,6 +22,7 @@ from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS
 from crowdsift.app.models import Answer, Campaign, Detection, Gold, Task
 from crowdsift.app.services.common.domains import domain_names
 from crowdsift.app.services.common.sizes import check_growth
+from crowdsift.app.services.importing.consensus import refuse_late_gold
 from crowdsift.app.services.importing.content import all_media, content_of
 from crowdsift.app.services.importing.known_values import StoredKnown
 from crowdsift.app.services.tasks.choices import choices_by_task, former_texts
@@ -170,6 +171,9 @@ def compare(
                 f"Line {row.line}: The choice “{lost}” is gone, but answers or the gold use "
                 "it. To reword it, rename it under Settings or on the task’s page."
             )
+    if campaign and campaign.has_team:
+        golden = {one.task_id: one.name for one in changes.updates if "gold" in one.parts}
+        refuse_late_gold(session, campaign, golden)
     has = (campaign.field_formats if campaign else None) or {}
     changes.formats = {name: its for name, its in (formats or {}).items() if has.get(name) != its}
     searches = (campaign.searches if campaign else None) or {}

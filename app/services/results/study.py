@@ -1,6 +1,7 @@
 """Reads what a campaign's results rest on, with a codebook or without."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 from sqlmodel import Session
 
@@ -18,6 +19,7 @@ from crowdsift.app.services.results.groups import Splits, read_splits
 from crowdsift.app.services.review.answer_sheet import answers_in_use, read_responses, read_sheet
 from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.tasks.labels import Labels
+from crowdsift.app.services.tasks.verdicts import Basis
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.app.storage.coding import ONLY_QUESTION
 
@@ -28,6 +30,8 @@ class Study:
     responses: ResponseTable
     labels: ResponseTable | None  # Only if asked for.
     splits: Splits
+    # By question id, the tasks that have no label because coders differ.
+    in_conflict: Counter[int] = field(default_factory=Counter)
 
     @property
     def questions(self) -> list[Question]:
@@ -38,7 +42,10 @@ def read_study(instance: Instance, campaign: Campaign, by: str | None, labels: b
     """The counted answers to the tasks in use. Only `labels` needs the engine, and waits for it."""
     if labels:
         with with_labels(instance, campaign.id) as (session, campaign, current):
-            return _study(session, campaign, by, current)
+            study = _study(session, campaign, by, current)
+        verdicts = current.team.each() if current.team else ()
+        blank = (q.id for _, q, one in verdicts if one.basis in (Basis.CONFLICT, Basis.WAITING))
+        return replace(study, in_conflict=Counter(blank))
     with steps.whole_view(instance, campaign.id) as (session, campaign):
         return _study(session, campaign, by, None)
 

@@ -33,6 +33,7 @@ from crowdsift.app.services.common.names import checked_name, checked_text
 from crowdsift.app.services.tasks import choices, gold, labels
 from crowdsift.app.services.tasks.cards import CHANGED, Card, card_for, load_task
 from crowdsift.app.services.tasks.task_labels import TaskQuestion, questions_on
+from crowdsift.app.services.tasks.verdicts import Verdict
 from crowdsift.app.storage.fields import editable_texts, set_texts
 from crowdsift.app.storage.responses import read_answers
 
@@ -59,6 +60,7 @@ class Detail:
     questions: list[TaskQuestion]  # With a codebook,
     responses: dict[int, Responses]  # by answer id,
     counted: set[int]  # and the answers that its labels rest on.
+    verdicts: list[Verdict]  # With a team.
 
     @property
     def texts(self) -> dict[str, tuple[str, str]]:
@@ -126,6 +128,7 @@ def detail(instance: Instance, campaign: Campaign, task_id: int) -> Detail:
             questions=questions,
             responses=responses,
             counted=set(session.exec(counted)) if codebook else set(),
+            verdicts=list(current.team.verdicts.get(task_id, {}).values()) if current.team else [],
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
@@ -13,6 +13,7 @@ from sqlmodel import col, select
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.algorithms.engine.codebook import CodebookLabelling
+from crowdsift.algorithms.engine.live import LiveLabelling
 from crowdsift.algorithms.engine.routing import Standing
 from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.app.instance import Instance
@@ -28,6 +29,9 @@ from crowdsift.app.models import (
     Task,
 )
 from crowdsift.app.models.workers import AT_WORK
+from crowdsift.app.services.tasks import team_sheet
+from crowdsift.app.services.tasks.team_labels import TeamLabels, read_team
+from crowdsift.app.storage.coding import as_codebook
 
 # Counted back from the latest visit, so that the picture holds still once everyone has left.
 PRESENT_SECONDS = 30 * 60
@@ -61,6 +65,7 @@ class Labels:
     spent: int
     retired_answers: dict[int, int]  # By task. The engine does not hold them.
     sheet: LabelSheet | None = None  # With a codebook, each question's labels.
+    team: TeamLabels | None = None  # With a team, the verdicts that all the rest follows.
 
     @cached_property
     def _places(self) -> dict[int, int]:
@@ -80,7 +85,7 @@ class Labels:
             return Label(None, None, 0, STATUS_WORDS[Status.OPEN])
         standing = self.standing
         status = STATUS_WORDS[Status(standing.status[place])]
-        status = self.decided.get(task_id, status)
+        status = (self.team.status if self.team else self.decided).get(task_id, status)
         answers, index = int(standing.answers[place]), standing.label_index[place]
         if index < 0:
             return Label(None, None, answers, status)
@@ -126,7 +131,29 @@ def current(instance: Instance, campaign: Campaign) -> Labels:
         sheet = state.engine.sheet() if isinstance(state.engine, CodebookLabelling) else None
     if sheet:
         decided = _decided_in_full(instance, campaign, standing)
-    return Labels(standing, state.choices, decided, spent, retired_answers, sheet)
+    found = Labels(standing, state.choices, decided, spent, retired_answers, sheet)
+    return _of_team(instance, campaign, found) if campaign.has_team else found
+
+
+def _of_team(instance: Instance, campaign: Campaign, modelled: Labels) -> Labels:
+    """Puts what the coders agree on, or what was decided, in place of the model's labels."""
+    standing, sheet = modelled.standing, modelled.sheet
+    model = team_sheet.model_of(standing, modelled.choices, sheet)
+    with instance.db.read() as session:
+        codebook = sheet.codebook if sheet else as_codebook(session, campaign)
+        team = read_team(session, campaign, codebook, model)
+    if sheet:
+        sheet = team_sheet.team_sheet(sheet, team)
+        standing = team_sheet.coded_standing(standing, sheet)
+        return replace(modelled, standing=standing, sheet=sheet, team=team)
+
+    def chances(tasks: list[int]) -> list[dict[int, float]]:
+        with instance.live(campaign.id).use(campaign) as state:
+            engine = state.engine if isinstance(state.engine, LiveLabelling) else None
+            return [engine.probabilities(t) if engine and t in state.choices else {} for t in tasks]
+
+    standing = team_sheet.plain_standing(standing, modelled.choices, team, chances)
+    return replace(modelled, standing=standing, team=team)
 
 
 def _decided_in_full(instance: Instance, campaign: Campaign, standing: Standing) -> dict[int, str]:

@@ -18,6 +18,8 @@ from crowdsift.algorithms.questions.base import (
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Answer, Campaign, Known
+from crowdsift.app.services.tasks.team_sheet import TeamSheet
+from crowdsift.app.services.tasks.verdicts import Verdict
 from crowdsift.app.storage.responses import read_answers
 
 
@@ -29,13 +31,14 @@ class TaskQuestion:
     label: QuestionLabel  # As the engine has it.
     values: list[Value]  # The responses that count.
     known: Known | None
+    verdict: Verdict | None = None  # With a team.
 
     @property
     def crowd_value(self) -> Value:
         """The crowd's label, which for a number is the mean. None once the value is known."""
         if self.known or not (self.question.has_right_answer and self.label.applies):
             return None
-        if self.question.is_inferred:
+        if self.question.is_inferred or self.verdict:
             return self.label.value
         return None if self.mean is None else float(f"{self.mean:.10g}")
 
@@ -118,7 +121,11 @@ def questions_on(
         row = known.get((task_id, question.id)) if question.has_right_answer else None
         if label.known:
             label = replace(label, value=None, confidence=None, chances={})
-        return TaskQuestion(question, label, said[task_id, question.id], row)
+        if not isinstance(sheet, TeamSheet) or question.id not in sheet.column:
+            return TaskQuestion(question, label, said[task_id, question.id], row)
+        verdict = sheet.team.of(task_id, question)
+        row = row if verdict.ruling else None
+        return TaskQuestion(question, label, said[task_id, question.id], row, verdict)
 
     return {task_id: [one(task_id, q) for q in codebook.active] for task_id in task_ids}
 

@@ -11,9 +11,10 @@ from crowdsift.algorithms.questions.base import Question
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Choice, Flag, Known, KnownSource, Task
 from crowdsift.app.services.common.domains import domains_of
-from crowdsift.app.services.tasks import labels
+from crowdsift.app.services.tasks import labels, team_labels
 from crowdsift.app.services.tasks.kinds import QuestionKinds
 from crowdsift.app.services.tasks.task_labels import TaskQuestion, questions_on
+from crowdsift.app.services.tasks.verdicts import Basis
 
 PAGE_SIZE = 50
 FLAGGED = "flagged"
@@ -55,13 +56,14 @@ class SearchPage:
     question: Question | None
 
 
-def filters(kinds: QuestionKinds) -> list[str]:
+def filters(campaign: Campaign, kinds: QuestionKinds) -> list[str]:
     """What a campaign's tasks can be filtered by."""
-    words = [*STATUSES, *(KNOWN_IN_PART if kinds.codebook else ()), FLAGGED, labels.RETIRED]
+    statuses = team_labels.STATUSES if campaign.has_team else STATUSES
+    words = [*statuses, *(KNOWN_IN_PART if kinds.codebook else ()), FLAGGED, labels.RETIRED]
     impossible = set() if kinds.has_confidence else {labels.STATUS_WORDS[Status.UNSURE]}
     if not kinds.can_have_gold:
         impossible |= {labels.STATUS_WORDS[Status.GOLD], *labels.DECIDED_WORDS.values()}
-        impossible |= KNOWN_IN_PART.keys()
+        impossible |= {*KNOWN_IN_PART, team_labels.CONFLICT}
     return [word for word in words if word not in impossible]
 
 
@@ -75,8 +77,10 @@ def find(instance: Instance, campaign: Campaign, search: Search) -> SearchPage:
         ids = _matching(session, campaign, search)
         if search.status == FLAGGED:
             ids = [task_id for task_id in ids if task_id in flagged]
-        elif search.status in STATUSES:
+        elif search.status in (*STATUSES, *team_labels.STATUSES):
             ids = [task_id for task_id in ids if current.of(task_id).status == search.status]
+        if current.team and question and search.status == team_labels.CONFLICT:
+            ids = [id for id in ids if current.team.of(id, question).basis == Basis.CONFLICT]
         if search.least_sure_first:
             confidence = _confidence(current, question)
             ids.sort(key=lambda task_id: confidence(task_id) or float("inf"))

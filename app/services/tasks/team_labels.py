@@ -1,7 +1,7 @@
 """The verdicts and statuses of a team campaign's tasks, read from its rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -63,6 +63,16 @@ class TeamLabels:
     verdicts: dict[int, dict[int, Verdict]]  # By task and question; only tasks that have any.
     answers: dict[int, dict[int, Responses]]  # By task and worker.
     outstanding: Counter[int]  # By task, the dealt answers and recodes that are still to come.
+    rulings: Rulings  # With those on follow-ups that do not apply now.
+    model: Model | None
+
+    def judged(self, task_id: int, more: Mapping[int, Ruling]) -> dict[int, Verdict]:
+        """The verdicts that a task would have with these further rulings."""
+        resolve: Resolver | None = vote if self.resolution == Resolution.VOTE else None
+        if self.resolution == Resolution.MODEL and self.model:
+            resolve = partial(_by_model, self.model, task_id)
+        rulings = {**self.rulings.get(task_id, {}), **more}
+        return judge(self.codebook, self.answers.get(task_id, {}), rulings, resolve)
 
     def of(self, task_id: int, question: Question) -> Verdict:
         return self.verdicts.get(task_id, self._unanswered)[question.id]
@@ -103,7 +113,7 @@ def read_team(
     )
     tasks = select(Task.id, Task.finished_in).where(Task.within(campaign), ~col(Task.retired))
     tasks = tasks.where(ours(Task.id, Task.campaign_id)).order_by(col(Task.position))
-    found = TeamLabels(codebook, team.resolution, {}, {}, {}, Counter())
+    found = TeamLabels(codebook, team.resolution, {}, {}, {}, Counter(), rulings, model)
     for task, finished_in in connection.execute(tasks):
         answers, coders = given.get(task, {}), dealt.get(task, set())
         if coders or task in recoding:
@@ -113,11 +123,8 @@ def read_team(
         if not answers and task not in rulings:
             found.status[task] = OPEN if task in dealt or team.sample is None else UNSAMPLED
             continue
-        resolve: Resolver | None = vote if team.resolution == Resolution.VOTE else None
-        if team.resolution == Resolution.MODEL and model:
-            resolve = partial(_by_model, model, task)
         found.answers[task] = {who: answer.responses for who, answer in answers.items()}
-        found.verdicts[task] = judge(codebook, found.answers[task], rulings.get(task, {}), resolve)
+        found.verdicts[task] = found.judged(task, {})
         found.status[task] = _status(found, task, task in dealt)
     return found
 

@@ -45,7 +45,7 @@ def search() -> ResponseReturnValue:
     return render_template(
         "tasks/tasks.html",
         found=found,
-        filters=task_search.filters(kinds_of(instance(), campaign())),
+        filters=task_search.filters(campaign(), kinds_of(instance(), campaign())),
         overview=overview(instance(), campaign()),
     )
 

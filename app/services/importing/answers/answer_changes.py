@@ -19,6 +19,7 @@ from crowdsift.app.services.common.names import checked_name
 from crowdsift.app.services.common.sizes import check_crowd, check_growth
 from crowdsift.app.services.importing.answers.export_tasks import ExportTasks
 from crowdsift.app.services.importing.answers.matching import StoredTask, match_tasks
+from crowdsift.app.services.importing.consensus import gold_left_out
 from crowdsift.app.services.tasks.choices import choices_by_task, former_texts
 from crowdsift.app.services.workers import identities
 
@@ -112,6 +113,9 @@ def compare_answers(
         raise _not_choices(strangers)
     changes.notes += note_on_repeats(len(read.answers) - len(changes.new))
     used = _leave_out_stored(changes, stored, gold)
+    if campaign and campaign.has_team and changes.gold:
+        changes.notes.append(gold_left_out(len(changes.gold)))
+        changes.gold = {}
     added = {(worker, choice) for (_, worker), (choice, _) in changes.new.items()} - used
     # Only tasks that share their choices have confusion matrices.
     if added and len(lists := set(offered.values())) == 1:

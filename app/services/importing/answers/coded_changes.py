@@ -26,6 +26,7 @@ from crowdsift.app.services.importing.answers.coded_sizes import MemoryNeed
 from crowdsift.app.services.importing.answers.export_tasks import ExportTasks
 from crowdsift.app.services.importing.answers.matching import StoredTask
 from crowdsift.app.services.importing.answers.versions import version_of
+from crowdsift.app.services.importing.consensus import gold_left_out
 from crowdsift.app.services.workers import identities
 from crowdsift.app.storage.responses import CodedAnswer, read_answers, read_known
 
@@ -103,6 +104,9 @@ def compare_coded(
         memory.check()
     changes.notes += rules.notes() + differences.notes() + _note_on_incomplete(changes, codebook)
     _add_gold(changes, {names[t]: gold for t, gold in read.gold.items() if t in names}, stored)
+    if campaign and campaign.has_team and changes.known:
+        changes.notes.append(gold_left_out(len(changes.known)))
+        changes.known = {}
     return changes
 
 
