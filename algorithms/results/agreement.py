@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 
@@ -110,17 +109,3 @@ def _icc(ratings: Ratings, annotators: int) -> tuple[float | None, str | None]:
         means = sums[np.unique(ratings.worker)] / tasks
     icc = ratings.counts.icc(ratings.points, means)
     return icc, None if icc is None else "ICC(1,1)" if means is None else "ICC(2,1)"
-
-
-class Alpha(NamedTuple):
-    question: Question
-    choice: CodedChoice | None
-    level: str
-    tasks: int
-    value: float | None
-
-
-def alphas(question: Question, table: ResponseTable) -> list[Alpha]:
-    rows = reliability(question, table)
-    rows = rows[1:] if question.type == "multi" else rows[:1]
-    return [Alpha(row.question, row.choice, row.level, row.tasks, row.alpha) for row in rows]

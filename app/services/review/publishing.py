@@ -5,25 +5,19 @@ from dataclasses import dataclass
 from sqlmodel import select
 
 from crowdsift.algorithms.quality.agreement import Agreement, agreement, agreement_by_domain
-from crowdsift.algorithms.results.agreement import Alpha, alphas
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Membership, Worker
 from crowdsift.app.report import render_report
 from crowdsift.app.report.by_question import render_codebook_report
-from crowdsift.app.report.overlap import disputed_got_more, extra_answers
+from crowdsift.app.report.overlap import extra_answers
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.review.answer_sheet import (
     MOST_ANSWERS_FOR_A_PAGE,
-    answers_in_use,
-    read_responses,
     read_sheet,
     sample_of,
 )
 from crowdsift.app.services.review.coded_report_facts import codebook_source
 from crowdsift.app.services.review.report_facts import report_source
-from crowdsift.app.storage.codebooks import load_codebook
-
-QUESTIONS_AS_COSTLY_AS_AN_ANSWER = 10  # Alpha alone is quick, beside kappa for each pair.
 
 
 @dataclass(frozen=True)
@@ -33,18 +27,11 @@ class Agreements:
     names: dict[int, str]
     sampled: bool
     disputed_got_more: bool
+    all_shared: bool  # Whether no task has choices of its own.
 
 
-@dataclass(frozen=True)
-class AgreementsByQuestion:
-    by_question: list[list[Alpha]]
-    sampled: bool
-    disputed_got_more: bool
-
-
-def agreements(instance: Instance, campaign: Campaign) -> Agreements | AgreementsByQuestion:
-    if campaign.has_codebook:
-        return _by_question(instance, campaign)
+def agreements(instance: Instance, campaign: Campaign) -> Agreements:
+    """The figures of a campaign without a codebook, overall and by domain."""
     members = select(Worker.id, Worker.name).join(Membership)
     with instance.db.read() as session:
         answers = count_answers(session, campaign)
@@ -58,6 +45,7 @@ def agreements(instance: Instance, campaign: Campaign) -> Agreements | Agreement
         names,
         answers > MOST_ANSWERS_FOR_A_PAGE,
         extra_answers(sheet.answers, sheet.gold) is not None,
+        sheet.all_shared,
     )
 
 
@@ -71,18 +59,3 @@ def report(instance: Instance, campaign: Campaign) -> str:
     if campaign.has_codebook:
         return render_codebook_report(codebook_source(instance, campaign), save_as=name)
     return render_report(report_source(instance, campaign), save_as=name)
-
-
-def _by_question(instance: Instance, campaign: Campaign) -> AgreementsByQuestion:
-    with instance.db.read() as session:
-        codebook = load_codebook(session, campaign)
-        assert codebook is not None
-        weight = max(len(codebook.questions) // QUESTIONS_AS_COSTLY_AS_AN_ANSWER, 1)
-        size = count_answers(session, campaign) * weight
-        which = answers_in_use(campaign), sample_of(campaign, size)
-        table = read_responses(session, codebook, *which)
-    return AgreementsByQuestion(
-        [found for question in codebook.active if (found := alphas(question, table))],
-        size > MOST_ANSWERS_FOR_A_PAGE,
-        disputed_got_more(codebook, table),
-    )

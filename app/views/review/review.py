@@ -107,6 +107,8 @@ def undo_from_task(task_id: int) -> ResponseReturnValue:
 
 @pages.get("/review/agreement")
 def agreement() -> ResponseReturnValue:
+    if campaign().has_codebook:
+        return go_to("reliability.show")
     found = publishing.agreements(instance(), campaign())
     return render_template("review/agreement.html", **vars(found))
 

@@ -12,13 +12,6 @@ def test_each_question_has_its_own_alpha_and_none_is_pooled(lab):
     made = coded_campaign(lab)
     liking = {"Ann": {"liking": "1"}, "Bo": {"liking": "3"}}
     add_answers(made, liking, range(6), lambda who, number: right_cells(number) | liking[who])
-    rows = made.page("/review/agreement").page.select("tbody tr")
-    assert [" ".join(row.get_text(" ").split()) for row in rows] == [
-        "even nominal 6 1.00",
-        *(f"factors : {choice} nominal 3 1.00" for choice in ("three", "four", "neither")),
-        "half interval 6 1.00",
-        "liking opinion ordinal 6 -0.83",  # 1 - 11/6: they differ on every task.
-    ]
     text = made.page("/report").text
     assert "1.00 for “even” (nominal, 6 tasks, 95% interval" in text
     assert "Rubin, D. B. (1981)" in text and "-0.83 for “liking” (ordinal" in text
@@ -44,7 +37,7 @@ def test_the_report_tells_of_gold_and_the_audit_by_question(lab):
 def test_a_report_without_answers_or_labels_claims_none(lab):
     made = coded_campaign(lab, OPINIONS)
     assert "There are no answers" in made.page("/report").text
-    assert "not available" in made.page("/review/agreement").text
+    assert "No task has two responses yet" in made.page("/review/agreement").text
     add_answers(made, ["Ann"], [0], lambda *_: {"offensive": "no", "warmth": "5"})
     text = made.page("/report").text
     assert "no label was inferred by a model" in text and "We inferred" not in text

@@ -88,11 +88,11 @@ def test_groups_of_annotators_are_measured_apart(lab):
         for member in session.exec(select(Membership)).all():
             years = 20 if member.worker_id == ids["Bo"] else 30
             session.add(
-                Profile(
-                    membership_id=member.id, responses={str(age.id): years}, given_at=0, version=1
-                )
+                Profile(membership_id=member.id, responses={str(age.id): years}, given_at=0)
             )
-    page = made.page("/reliability").follow("liking").press("Show", by="age")
+    page = made.page("/reliability").follow("liking")
+    assert page.page.select_one("#groups option[value=age]")
+    page = lab.owner.open(f"{page.url}&by=age")
     alone, both = lines(page, "#groups")
     assert alone.startswith("20 0 –") and both.startswith("30 6 67%") and both.endswith("2 tasks")
     last = download(made, by="age")[-1]
