@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.questions.base import CodedChoice, Question
 from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.algorithms.questions.number import Number
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Answer, Campaign, CodebookVersion
 from crowdsift.app.services.codebooks.differences import (
@@ -75,8 +76,8 @@ def _changed(old: Question, new: Question, codebook: Codebook) -> Iterator[str]:
         yield f"It is now {'required' if new.required else 'optional'}."
     if new.show_if != old.show_if:
         yield _when_asked(new, codebook)
-    if new.bounds != old.bounds:
-        yield f"It now takes {new.bounds or 'any number'}."
+    if isinstance(new, Number) and (new.least, new.most) != (old.least, old.most):
+        yield f"Its range is now: {new.bounds or 'any number'}."
     was, now = ({choice.id: choice for choice in question.offered} for question in (old, new))
     for choice in new.offered:
         name = f"“{choice.text}”"
