@@ -159,6 +159,9 @@ def list_campaigns(as_json: bool, output: Path | None, folder: Path) -> None:
 @campaign.command("import")
 @click.argument("name")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=task_file)
+@click.option(
+    "--recodes", is_flag=True, help="A team's later round of answers. First answers are kept."
+)
 @choices_option
 @show_option
 @task_option
@@ -170,6 +173,7 @@ def list_campaigns(as_json: bool, output: Path | None, folder: Path) -> None:
 def import_files(
     name: str,
     files: tuple[Path, ...],
+    recodes: bool,
     choices: str | None,
     show: str | None,
     task: str | None,
@@ -188,6 +192,7 @@ def import_files(
     \b
     crowdsift campaign import Reviews more-reviews.csv
     crowdsift campaign import Reviews ann.csv ben.csv
+    crowdsift campaign import Reviews after-meeting.csv --recodes
     crowdsift campaign import Birds batch_results.csv --label 'Answer.image*'
     """
     columns = AnswerColumns(task, worker, label)
@@ -197,7 +202,7 @@ def import_files(
             columns, sheet, encoding, choices, show, from_file.codebook_of(instance, into)
         )
         for done in from_paths.import_files(
-            instance, into, _sort_files(files, options), progress_bar
+            instance, into, _sort_files(files, options), progress_bar, recodes=recodes
         ):
             if isinstance(done.changes, Changes):
                 for line in (f"took {done.changes.columns}.", *_outcome(done.changes)):

@@ -12,7 +12,7 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Flag, Task
-from crowdsift.app.services.campaigns import coded_exports, team_exports
+from crowdsift.app.services.campaigns import coded_exports, round_exports, team_exports
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
@@ -157,6 +157,8 @@ def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool
         table = Export(table.columns, chain(list(islice(rows, 1)), rows), table.identifying)
         if kind in ("answers", "annotators") and campaign.questionnaire_version:
             table = _with_profiles(instance, campaign, table)
+        if kind == "answers" and campaign.has_team:
+            table = round_exports.with_rounds(instance, campaign, table)
         table = _with_names(table, _worker_names(instance, campaign, pseudonyms), pseudonyms)
     if not campaign.rehearsal:
         return table
@@ -168,6 +170,7 @@ def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool
 TABLES: dict[str, Callable[[Instance, Campaign], Export]] = {
     "labels": label_table,
     "answers": answer_table,
+    "rounds": round_exports.round_table,
     "annotators": worker_table,
     "flags": flag_table,
     "pay": pay_table,
