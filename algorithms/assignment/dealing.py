@@ -6,7 +6,6 @@ earlier tasks have, and makes up for whatever is uneven in them.
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from copy import deepcopy
 from itertools import combinations, permutations
 from math import comb
 from random import Random
@@ -15,8 +14,8 @@ from typing import NamedTuple
 Group = frozenset[int]
 Pair = tuple[int, int]
 
-# Groups of three or more have no schedule, so a few are dealt several times, and the best is kept.
-TRIES, MOST_RETRIED = 30, 60
+# Groups of three or more follow no schedule, and are evened out by trying swaps.
+SWAPS_A_GROUP, MOST_SWAPS = 200, 5000
 
 
 class Need(NamedTuple):
@@ -32,7 +31,7 @@ def deal(
     """The coders to add to each task. `earlier` has the groups of the tasks that need nobody.
 
     Loads end as even as the tasks allow. Tasks for two follow a round robin, so that over any
-    number of deals, no pairing comes up twice more than another.
+    number of deals, every pairing comes up equally often to within one.
 
     >>> [sorted(group) for group in deal(3, [Need(2)] * 3)]
     [[0, 1], [0, 2], [1, 2]]
@@ -112,30 +111,38 @@ class _Tally:
                 for group in every:
                     self.count(group, left // possible)
                 groups += every * (left // possible)
-            elif size > 2 and left < min(possible, MOST_RETRIED):
-                groups += self._best_try(size, left, in_company, rng)
             else:
                 groups.append(self._next_group(size, in_company, rng))
+        if size > 2 and wanted > 1:
+            self._mix(groups, rng)
         return groups
 
-    def _best_try(self, size: int, wanted: int, in_company: bool, rng: Random) -> list[Group]:
-        tries = []
-        for _ in range(TRIES):
-            trial = deepcopy(self)
-            groups = [trial._next_group(size, in_company, rng) for _ in range(wanted)]
-            squares = sum(trial.meetings[one][other] ** 2 for one, other in self.pairs)
-            tries.append((trial._unevenness(), squares, len(tries), groups))
-        best = min(tries)[-1]
-        for group in best:
-            self.count(group)
-        return best
+    def _mix(self, groups: list[Group], rng: Random) -> None:
+        """Swaps coders between groups wherever that leaves the pairings no less even."""
+        for _ in range(min(SWAPS_A_GROUP * len(groups), MOST_SWAPS)):
+            if self._unevenness() <= 1:
+                return
+            here, there = rng.sample(range(len(groups)), 2)
+            old = groups[here], groups[there]
+            if old[0] == old[1]:
+                continue
+            one, other = rng.choice(sorted(old[0] - old[1])), rng.choice(sorted(old[1] - old[0]))
+            stay, join = old[0] - old[1] - {one}, old[1] - old[0] - {other}
+            met_one, met_other = self.meetings[one], self.meetings[other]
+            # Half the rise in the sum of the pairings' squares.
+            rise = sum(met_other[c] - met_one[c] + 1 for c in stay)
+            rise += sum(met_one[c] - met_other[c] + 1 for c in join)
+            if rise <= 0:
+                for place in (here, there):
+                    self.count(groups[place], -1)
+                    groups[place] ^= {one, other}
+                    self.count(groups[place])
 
     def _next_group(self, size: int, in_company: bool, rng: Random) -> Group:
         loads, met = self.in_company if in_company else self.loads, self.meetings
         first: Collection[int] = ()
-        if size > 1:
-            pairs = self.pairs if size == 2 else rng.sample(self.pairs, len(self.pairs))
-            first = min(pairs, key=lambda p: (loads[p[0]] + loads[p[1]], met[p[0]][p[1]]))
+        if size == 2:
+            first = min(self.pairs, key=lambda p: (loads[p[0]] + loads[p[1]], met[p[0]][p[1]]))
         group = self._grown(first, size, loads, rng)
         self.count(group)
         return group
@@ -144,11 +151,13 @@ class _Tally:
         """Fills a group with the least loaded, and among those, whom it has met least."""
         group = set(first)
 
-        def burden(coder: int) -> tuple[int, int, float]:
-            return loads[coder], sum(self.meetings[coder][other] for other in group), rng.random()
+        def met(coder: int) -> float:
+            return sum(map(self.meetings[coder].__getitem__, group)) + rng.random()
 
         while len(group) < size:
-            group.add(min((coder for coder in self.everyone if coder not in group), key=burden))
+            free = [coder for coder in self.everyone if coder not in group]
+            least = min(map(loads.__getitem__, free))
+            group.add(min((coder for coder in free if loads[coder] == least), key=met))
         return frozenset(group)
 
     def _unevenness(self) -> int:

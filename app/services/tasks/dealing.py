@@ -101,7 +101,7 @@ def deal(session: Session, campaign: Campaign, *, afresh: bool = False) -> Plan:
         json.dumps(made.taken),
     )
     theirs = defaultdict(list)
-    for task, worker in made.given:
+    for task, worker in sorted(made.given):
         theirs[worker].append(task)
     for coder in (coder for coder in coders if coder.id in theirs):
         hands = [made.hands[task] for task in theirs[coder.id]]

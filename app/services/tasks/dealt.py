@@ -60,8 +60,9 @@ def is_dealt(session: Session, task_id: int, worker_id: int) -> bool:
 def skipped_by(session: Session, campaign_id: int, worker_id: int) -> int:
     """How many of a coder's tasks they have skipped and not done since."""
     query = (
-        f"SELECT count(*) FROM {ALLOCATIONS}"
-        f" WHERE {_IN_USE} AND worker_id = ?2 AND {_SKIP} IS NOT NULL AND NOT {DONE}"
+        "SELECT count(*) FROM skip WHERE campaign_id = ?1 AND worker_id = ?2 AND EXISTS"
+        f" (SELECT 1 FROM {ALLOCATIONS} WHERE task.id = skip.task_id AND worker_id = ?2"
+        f"  AND NOT task.retired AND NOT {DONE})"
     )
     return int(plain_sql(session, query, campaign_id, worker_id)[0][0])
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.core.names import name_key
 from crowdsift.app.errors import InvalidValues, NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.limits import MAX_TEAM
-from crowdsift.app.models import Campaign, Choice, Source, Team, TeamDesign
+from crowdsift.app.models import Campaign, Choice, Recode, Source, Team, TeamDesign
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.names import checked_name
 from crowdsift.app.services.tasks import dealing
@@ -115,6 +116,9 @@ def hand_on(instance: Instance, campaign_id: int, worker_id: int) -> int:
         _others(session, campaign_id, worker_id)
         membership = members.load_member(session, campaign_id, worker_id)
         membership.in_team = False
+        # Only they could recode their own answers.
+        theirs = {"campaign_id": campaign_id, "worker_id": worker_id}
+        session.exec(delete(Recode).filter_by(**theirs, done_at=None))
         PhaseChanges(instance, session, campaign).move(membership, membership.phase)
         return len(_deal(session, campaign).given)
 

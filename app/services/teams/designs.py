@@ -34,7 +34,7 @@ class Design:
     resolution: Resolution = Resolution.DECIDE
 
     def as_team(self, campaign_id: int, coders: int, tasks: int | None = None) -> Team:
-        """The row to store, if the design suits that many coders, and tasks where those are known."""
+        """The row to store, if the design suits that many coders and, where known, tasks."""
         if problems := problems_in(asdict(self), DESIGN_RULES) or self._misfits(coders, tasks):
             raise InvalidValues(problems)
         team = Team(campaign_id=campaign_id, **asdict(self))

@@ -1,5 +1,7 @@
 """A coder's work in a team: the tasks that were dealt to them, whatever the router would want."""
 
+from collections.abc import Sequence
+
 from crowdsift.app.models import AnswerPhase
 from crowdsift.app.services.tasks import dealt
 from crowdsift.app.services.work import leasing
@@ -12,6 +14,11 @@ SKIPPED_EARLIER = (
 )
 
 _SKIP = "FROM skip WHERE task_id = ? AND worker_id = ?"
+_GOLD_DONE = (
+    "SELECT count(*) FROM gold WHERE campaign_id = ?1 AND EXISTS (SELECT 1 FROM answer"
+    " WHERE task_id = gold.task_id AND worker_id = ?2 AND phase IN ('STARTER', 'CHECK'))"
+    " AND NOT EXISTS (SELECT 1 FROM allocation WHERE task_id = gold.task_id AND worker_id = ?2)"
+)
 
 
 def lease_next(transaction: WorkTransaction, checks: Checks) -> leasing.Offer | None:
@@ -21,6 +28,18 @@ def lease_next(transaction: WorkTransaction, checks: Checks) -> leasing.Offer | 
     if check := checks.due():
         return leasing.lease(transaction, check, AnswerPhase.CHECK)
     return leasing.lease(transaction, task_id, AnswerPhase.WORK)
+
+
+def share_shown(
+    transaction: WorkTransaction, starters: Sequence[int] = (), checks: Checks | None = None
+) -> dealt.Share:
+    """A coder's progress with their gold counted in, which a count that stood still would betray."""
+    session, theirs = transaction.session, (transaction.campaign.id, transaction.worker.id)
+    share = dealt.share_of(session, *theirs)
+    [(gold,)] = plain_sql(session, _GOLD_DONE, *theirs)
+    ahead = sum(not dealt.is_dealt(session, task, transaction.worker.id) for task in starters)
+    ahead += checks.among(share.left) if checks else 0
+    return dealt.Share(share.done + gold, share.tasks + gold + ahead)
 
 
 def was_skipped(transaction: WorkTransaction, task_id: int) -> bool:

@@ -192,9 +192,8 @@ def next_step(
     if participation and not participation.submission.code_shown:
         carry_on(transaction, participation)
     step = _step(transaction, notice, participation)
-    if transaction.membership.in_team:
-        theirs = transaction.campaign.id, transaction.worker.id
-        step = replace(step, share=dealt.share_of(transaction.session, *theirs))
+    if transaction.membership.in_team and not step.share:
+        step = replace(step, share=dealt_work.share_shown(transaction))
     if step.screen in PAID_SCREENS:
         timing.start(transaction, unattended=polled)
     else:
@@ -301,8 +300,10 @@ def _work_step(
             notice = joined(notice, NEW_QUESTIONS if draft.sent else None)
         elif records.has_answered(transaction.session, offer.card.task_id, transaction.worker.id):
             notice = joined(notice, ONLY_NEW)
-        if has_team and dealt_work.was_skipped(transaction, offer.card.task_id):
-            notice = joined(notice, dealt_work.SKIPPED_EARLIER)
+        if has_team:
+            step = replace(step, share=dealt_work.share_shown(transaction, starters, checks))
+            if dealt_work.was_skipped(transaction, offer.card.task_id):
+                notice = joined(notice, dealt_work.SKIPPED_EARLIER)
         return _showing(replace(step, remaining=remaining, notice=notice, draft=draft), offer)
     if has_team:
         return replace(step, screen=Screen.FINISHED)

@@ -9,7 +9,7 @@ from lab import Annotator, fields_of, table
 from sqlmodel import select
 
 from crowdsift.app.cli import main
-from crowdsift.app.models import Allocation, Campaign, Question, Task, Worker
+from crowdsift.app.models import Allocation, Campaign, QuestionRow, Task, Worker
 from crowdsift.app.services.importing import from_paths
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
 from crowdsift.app.services.tasks import corrections, dealing
@@ -183,11 +183,23 @@ def test_gold_is_given_first_and_retired_tasks_not_at_all(lab):
     set_up(made)
     corrections.set_retired(lab.instance, made.id, id_of(made, Task, "t4"), True)
     ann = coder(made, "Ann")
+    assert "0 of 4 done" in ann.text
     seen = [name_of(text) for text in ann.answer_all()]
     assert (set(seen[:2]), set(seen[2:])) == ({"t0", "t1"}, {"t2", "t3"})
-    assert "2 of 2 done" in ann.text
+    assert "4 of 4 done" in ann.text and "2 of 6 answers given" in made.page("/team").text
     corrections.set_retired(lab.instance, made.id, id_of(made, Task, "t5"), False)
     assert ann.reload().answer_all() == ["Is 5 even?"]
+
+
+def test_the_count_does_not_give_a_hidden_check_away(lab):
+    made = lab.campaign(table(9, gold=4), starters=0)
+    with lab.instance.db.write() as session:
+        session.get_one(Campaign, made.id).check_rate = 0.5
+    ann, counts = coder(set_up(made), "Ann"), []
+    while ann.task:
+        counts.append(ann.page.select_one(".tally").text.strip())
+        ann.answer()
+    assert len(counts) > 5 and counts == [f"{n} of {len(counts)} done" for n in range(len(counts))]
 
 
 def test_training_comes_before_the_dealt_tasks(lab):
@@ -204,7 +216,7 @@ def test_a_question_added_in_mid_run_brings_back_the_unfinished_tasks(lab):
     with lab.instance.db.write() as session:
         campaign = session.get_one(Campaign, made.id)
         campaign.codebook_version, campaign.revision = 2, campaign.revision + 1
-        session.exec(select(Question).filter_by(name="comment")).one().added_in = 2
+        session.exec(select(QuestionRow).filter_by(name="comment")).one().added_in = 2
         session.get_one(Task, id_of(made, Task, "t0")).finished_in = 1
     assert "1 of 2 done" in ann.reload().text and ann.task == "Is 1 even?"
     assert "2 of 2 done" in fill(ann, {"Any comment": "No."}).text
