@@ -45,7 +45,7 @@ def by_command(folder: Path, table: str) -> None:
     run(folder, "campaign", "import", "Other", folder.with_suffix(".csv"))
 
 
-def measure(title: str, annotator: Annotator, work: Callable[[], None]) -> None:
+def measure(title: str, annotator: Annotator, work: Callable[[], object]) -> None:
     over, started = threading.Event(), time.perf_counter()
     annotator.waits.clear()
 

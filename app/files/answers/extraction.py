@@ -142,10 +142,11 @@ def reading_of(layout: Layout) -> FileReading:
     )
     task = layout.task.words if layout.task else "each question"
     worker = layout.worker.words if layout.worker else THE_FILE
+    stacked = []
     if layout.columns_are_workers:
         worker = "each column of labels"
     elif layout.task and len(questions) > 1:
-        task += " and the question"
+        task, stacked = f"{task} and the question", questions
     table = layout.table
     columns = [column for column in public_columns(table) if masked(column) == column]
-    return FileReading(table.name, layout.format, task, worker, label, columns)
+    return FileReading(table.name, layout.format, task, worker, label, columns, stacked)

@@ -30,6 +30,8 @@ class FileReading:
     worker: str
     label: str
     columns: list[str]
+    # The columns of labels, if each of them made a task of its own out of every row.
+    stacked: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -64,13 +64,14 @@ def test_numeric_codes_are_a_scale_only_if_the_codebook_says_so(folder):
     "table",
     [
         "task,worker,question,label\n1,a,tone,x\n1,b,tone,x\n1,a,topic,y\n1,b,topic,z\n",
-        "task,worker,tone,topic\n1,a,x,y\n1,b,x,z\n2,a,w,z\n2,b,w,y\n",
+        "task,worker,label_tone,label_topic\n1,a,x,y\n1,b,x,z\n2,a,w,z\n2,b,w,y\n",
     ],
 )
 def test_several_questions_without_a_codebook_are_refused_and_not_pooled(folder, table):
     (folder / "two.csv").write_text(table)
-    refused = run("two.csv")
-    assert refused.exit_code == 1 and "codebook" in refused.stderr and not refused.stdout
+    refused = run("two.csv", "--label", "label*")
+    assert refused.exit_code == 1 and not refused.stdout
+    assert "several questions" in refused.stderr and "--codebook" in refused.stderr
 
 
 def test_columns_can_be_named_and_a_repeat_replaces_the_earlier_answer(folder):
