@@ -61,6 +61,7 @@ def run(tmp_path, monkeypatch):
         "ratings.xlsx": (["photo", "verdict 1", "verdict 2"], [("a", "y", "y"), ("b", "n", "y")]),
         "gold.csv": (["task", "gold"], [(task, "ny"[crowd.truth[task]]) for task in range(20)]),
         "tasks.csv": (["id", "text", "choices"], tasks),
+        "posts.csv": (["id", "text"], [task[:2] for task in tasks]),
         "tasks.xlsx": (["id", "text", "choices"], tasks),
         "codebook.csv": (
             ["question", "type", "choice"],

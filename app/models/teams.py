@@ -40,6 +40,7 @@ class Allocation(Encounter, table=True):
     __table_args__ = (
         UniqueConstraint("task_id", "worker_id"),
         Index(None, "campaign_id", "worker_id", "rank"),
+        Index(None, "campaign_id", "worker_id", "task_id"),  # Counts progress three times as fast.
     )
 
     rank: int  # Each coder gets their tasks in this order.

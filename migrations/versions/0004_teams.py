@@ -40,11 +40,9 @@ def _add_teams() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_allocation"),
         sa.UniqueConstraint("task_id", "worker_id", name="uq_allocation_task_id_worker_id"),
     )
-    op.create_index(
-        "ix_allocation_campaign_id_worker_id_rank",
-        "allocation",
-        ["campaign_id", "worker_id", "rank"],
-    )
+    for last in ("rank", "task_id"):
+        columns = ["campaign_id", "worker_id", last]
+        op.create_index(f"ix_allocation_{'_'.join(columns)}", "allocation", columns)
     op.add_column("campaign", _zero("has_team", sa.Boolean))
     op.add_column("membership", _zero("in_team", sa.Boolean))
 

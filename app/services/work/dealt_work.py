@@ -33,7 +33,7 @@ def lease_next(transaction: WorkTransaction, checks: Checks) -> leasing.Offer | 
 def share_shown(
     transaction: WorkTransaction, starters: Sequence[int] = (), checks: Checks | None = None
 ) -> dealt.Share:
-    """A coder's progress with their gold counted in, which a count that stood still would betray."""
+    """A coder's progress, with their gold counted in so that no hidden check stands out."""
     session, theirs = transaction.session, (transaction.campaign.id, transaction.worker.id)
     share = dealt.share_of(session, *theirs)
     [(gold,)] = plain_sql(session, _GOLD_DONE, *theirs)
