@@ -115,8 +115,8 @@ def decisions_in(codebook: Codebook) -> list[Decision]:
         if _ASKS_TO_INCLUDE.search(words := f"{question.name} {question.prompt}")
         and not _ASKS_TO_EXCLUDE.search(words)
     ]
-    for questions, patterns in ((single, (_INCLUDE, _EXCLUDE)), (asking, (_YES, _NO))):
-        sides = [(q, *(_matching(q.choices, one) for one in patterns)) for q in questions]
+    for questions, yes, no in ((single, _INCLUDE, _EXCLUDE), (asking, _YES, _NO)):
+        sides = [(q, _matching(q.choices, yes), _matching(q.choices, no)) for q in questions]
         if found := [
             Decision(question, include, exclude, _reason(codebook, question, exclude))
             for question, include, exclude in sides

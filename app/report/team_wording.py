@@ -110,7 +110,7 @@ def _design(table: ResponseTable, all_dealt: bool) -> Iterator[str]:
     """Reads the design from who answered what."""
     coders, sizes = len(table.workers), Counter(np.bincount(table.task).tolist())
     if set(sizes) == {coders}:
-        yield "Every coder coded each of them."
+        yield "Every coder coded every task."
         return
 
     def by(size: int) -> str:
@@ -119,7 +119,7 @@ def _design(table: ResponseTable, all_dealt: bool) -> Iterator[str]:
         return _people(size, "coder")
 
     (most, tasks), *others = sorted(sizes.items(), reverse=True)
-    first = f"Of these, {tasks:,} {_was(tasks)}" if others else "Each was"
+    first = f"Of those tasks, {tasks:,} {_was(tasks)}" if others else "Each task was"
     parts = [f"{first} coded by {by(most)}", *(f"{n:,} by {by(size)}" for size, n in others)]
     yield f"{_joined(parts)}{', with tasks assigned at random' if all_dealt else ''}."
     coded = sparse.csr_array((np.ones(len(table), int), (table.worker, table.task)))

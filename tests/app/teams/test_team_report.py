@@ -67,7 +67,7 @@ def test_alpha_is_of_first_answers_and_each_conflict_is_followed_to_its_end(lab)
     said = methods(made)
     assert said.startswith(
         "Two coders independently coded 8 tasks into 2 categories in crowdsift. Every coder coded "
-        "each of them. Coding was unfinished: 2 answers on 2 tasks were still due."
+        "every task. Coding was unfinished: 2 answers on 2 tasks were still due."
     )
     # 7 of the 16 answers are yes, and 3 tasks are split: 1 - 15 * 3 / (7 * 9).
     assert "(Krippendorff, 2004) was 0.29 (nominal, 8 tasks, 95% interval" in said
@@ -84,7 +84,17 @@ def test_alpha_is_of_first_answers_and_each_conflict_is_followed_to_its_end(lab)
     assert cells(page, "Conflicts") == [["label", "3", "1", "1", "1"]]
     cited = [item.text.split(",")[0] for item in page.page.select(".sources li")]
     assert cited == ["Cohen", "Gwet", "Krippendorff", "Rubin"]
-    for word in ("model", "confiden", "infer", "vote", "gold", "Ben", "Rhea", "version", "Screening"):
+    for word in (
+        "model",
+        "confiden",
+        "infer",
+        "vote",
+        "gold",
+        "Ben",
+        "Rhea",
+        "version",
+        "Screening",
+    ):
         assert word not in page.text
 
 
@@ -110,16 +120,16 @@ def test_the_design_and_sample_are_read_from_who_coded_what(lab):
     allocation.set_up(lab.instance, made.id, ["Ann", "Ben", "Cy"], design)
     with lab.instance.db.read() as session:
         members = session.exec(select(Membership)).all()
-    coders = [Annotator(lab.app).open(f"/w/{member.token}") for member in members]
+    coders = [Annotator(lab.app).open(f"/work/{member.token}") for member in members]
     coders[0].answer_all()
     assert "No task had two coders, so reliability was not measured." in methods(made)
     for coder in coders[1:]:
         coder.answer_all()
     assert methods(made).startswith(
         "We drew a simple random sample of 8 from 20 tasks (seed 5). Three coders independently "
-        "coded 8 tasks into 2 categories in crowdsift. Of these, 2 were coded by all three coders "
-        "and 6 by two coders, with tasks assigned at random. Each coder coded 6 tasks, and each "
-        "pair had 4 in common. We measured"
+        "coded 8 tasks into 2 categories in crowdsift. Of those tasks, 2 were coded by all three "
+        "coders and 6 by two coders, with tasks assigned at random. Each coder coded 6 tasks, and "
+        "each pair had 4 in common. We measured"
     )
     allocation.hand_on(lab.instance, made.id, members[2].worker_id)
     lab.upload(table(80), into=made)
@@ -170,4 +180,4 @@ def test_the_appendix_prints_the_codebook_and_its_revisions(lab):
     assert "revised once after coding began" in page.page.blockquote.text
     first, second = cells(page, "Versions")
     assert first[:2] == ["1", "2"] and second[:2] == ["2", "0"]
-    assert "“even”" in second[2] and second[2].endswith("After the meeting")
+    assert "Zero is." in second[2] and second[2].endswith("After the meeting")
