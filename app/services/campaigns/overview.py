@@ -13,7 +13,7 @@ from crowdsift.app.models import Campaign, Flag, GoldRole, Membership
 from crowdsift.app.services.campaigns import forecasts
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.review.audit import QuestionAccuracy, by_question, calibrating_audits
-from crowdsift.app.services.tasks import gold, labels
+from crowdsift.app.services.tasks import gold, labels, team_labels
 from crowdsift.app.services.tasks.choices import own_choices
 from crowdsift.app.services.workers.pauses import Pause, pauses_in
 
@@ -44,9 +44,8 @@ class Overview:
 def overview(instance: Instance, campaign: Campaign) -> Overview:
     current = labels.current(instance, campaign)
     standing = current.standing
-    counts = np.bincount(standing.status, minlength=len(Status))
-    decided = min(len(current.decided), counts[Status.GOLD])
-    counts[[Status.GOLD, Status.SETTLED]] += (-decided, decided)
+    by_status = _count_statuses(current)
+    left_out = by_status[team_labels.GOLD] + by_status.get(team_labels.UNSAMPLED, 0)
     histogram, _ = np.histogram(standing.confidence[current.inferred], CONFIDENCE_EDGES)
     bands = zip(CONFIDENCE_EDGES, CONFIDENCE_EDGES[1:], histogram.tolist(), strict=False)
     members = select(func.count()).where(Membership.campaign_id == campaign.id)
@@ -58,8 +57,8 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
     questions = by_question(instance, campaign, current)
     with instance.db.read() as session:
         return Overview(
-            by_status={word: int(counts[status]) for status, word in labels.STATUS_WORDS.items()},
-            to_label=len(standing.tasks) - int(counts[Status.GOLD]),
+            by_status=by_status,
+            to_label=sum(by_status.values()) - left_out,
             answers=count_answers(session, campaign),
             answers_to_go=forecasts.answers_to_go(campaign, current),
             spent=current.spent,
@@ -77,6 +76,19 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
         )
 
 
+def _count_statuses(current: labels.Labels) -> dict[str, int]:
+    """The tasks by status. One that was decided counts as settled."""
+    if current.team:
+        found = Counter(current.team.status.values())
+        found[team_labels.SETTLED] += sum(found.pop(w, 0) for w in labels.DECIDED_WORDS.values())
+        words = (team_labels.SETTLED, team_labels.CONFLICT, *labels.STATUS_WORDS.values())
+        return {word: found[word] for word in (*words, team_labels.UNSAMPLED)}
+    counts = np.bincount(current.standing.status, minlength=len(Status))
+    decided = min(len(current.decided), counts[Status.GOLD])
+    counts[[Status.GOLD, Status.SETTLED]] += (-decided, decided)
+    return {word: int(counts[status]) for status, word in labels.STATUS_WORDS.items()}
+
+
 def _count_shared_labels(
     session: Session, campaign: Campaign, current: labels.Labels
 ) -> dict[str, int]:
@@ -85,5 +97,9 @@ def _count_shared_labels(
         return {}
     tasks, indices = current.standing.tasks, current.standing.label_index.tolist()
     places = current.inferred.tolist()
+    if current.team:  # Its decisions are the hard cases, and leaving them out would skew the rest.
+        places += [
+            at for at, task in enumerate(tasks) if task in current.decided and indices[at] >= 0
+        ]
     counts = Counter(current.choices[tasks[place]][indices[place]] for place in places)
     return {choice.text: counts[choice.id] for choice in shared}

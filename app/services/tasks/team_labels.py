@@ -166,6 +166,7 @@ def _rulings(
 ) -> Rulings:
     rulings: Rulings = defaultdict(dict)
     connection = session.connection()
+    rows: Iterator[tuple[Any, int, Value, str]]
     if codebook.version:
         which = ours(Known.task_id, Known.campaign_id)
         values = read_known(session, codebook, which)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -45,14 +44,18 @@ class TeamSheet(LabelSheet):
 def model_of(standing: Standing, choices: Choices, sheet: LabelSheet | None) -> Model:
     """Looks up the model's own labels, also for follow-ups that it takes for hidden."""
     places = {task: at for at, task in enumerate(standing.tasks)}
-    chosen = cache(lambda id: sheet and sheet.chosen(sheet.codebook.by_id[id], slice(None)))
+    chosen: dict[int, Flags] = {}
 
     def label(task: int, question: Question) -> Value:
         if (at := places.get(task)) is None or not standing.answers[at]:
             return None
+        if sheet and sheet.codebook.by_id.get(question.id) != question:
+            return None  # The codebook has just changed.
         if sheet is None:
             return choices[task][standing.label_index[at]]
-        ids = sorted(compress(question.choice, chosen(question.id)[at].tolist()))
+        if question.id not in chosen:
+            chosen[question.id] = sheet.chosen(question, slice(None))
+        ids = sorted(compress(question.choice, chosen[question.id][at].tolist()))
         return tuple(ids) if isinstance(question, Multi) else ids[0]
 
     return label
@@ -80,7 +83,8 @@ def team_sheet(sheet: LabelSheet, team: TeamLabels) -> TeamSheet:
             confidence[:, column] = _chance_of(sheet, question, holds)
     own = {field.name: getattr(sheet, field.name) for field in fields(sheet)}
     own |= {"applies": applies, "responses": responses, "confidence": confidence}
-    return TeamSheet(**own | {"is_known": is_known, "known": known}, team=team, held=held)
+    own |= {"is_known": is_known, "known": known}
+    return TeamSheet(**own, team=team, held=held)
 
 
 def coded_standing(standing: Standing, sheet: TeamSheet) -> Standing:

@@ -118,6 +118,7 @@ def _row(session: Session, campaign: Campaign, dispute: Dispute) -> Gold | Known
         task_id=task,
         question_id=question,
         campaign_id=campaign.id,
+        value=None,
         source=KnownSource.ADJUDICATION,
         replaced=verdict.value,
     )

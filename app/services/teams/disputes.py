@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.multi import Multi
+from crowdsift.algorithms.questions.text import FreeText
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Flag, Resolution, Task, Team
@@ -88,6 +89,17 @@ class Case:
     to_come: int  # Answers and recodes.
     left: int  # Open disputes, on the question that the caller keeps to if any.
     following: Dispute | None
+
+    @property
+    def notes(self) -> dict[str, list[tuple[str, str]]]:
+        """By coder's name, their texts and flag, each under its heading."""
+        texts = [(d.question.name, d.verdict.responses) for d in self.every if _is_text(d)]
+        every = [*texts, ("Flag", self.flags)]
+        found = {
+            name: [(heading, said[worker]) for heading, said in every if worker in said]
+            for worker, name in self.coders.items()
+        }
+        return {name: notes for name, notes in found.items() if notes}
 
     @property
     def form(self) -> KnownForm:
@@ -172,8 +184,9 @@ def decision_by(
     instance: Instance, campaign: Campaign, task_id: int, question_id: int | None, who: str
 ) -> tuple[Dispute, Task] | None:
     """That person's decision on a task's question, while it stands."""
+    model = model_for(instance, campaign)
     with instance.db.read() as session:
-        team = read_team(session, campaign, as_codebook(session, campaign), only=[task_id])
+        team = read_team(session, campaign, as_codebook(session, campaign), model, [task_id])
         for one in disputes_on(team, task_id):
             ruling = one.verdict.ruling
             if one.question.id == question_id and one.pile and ruling and ruling.by == who:
@@ -223,6 +236,10 @@ def _after(
     places = [((tasks[one.task_id], questions[one.question.id]), one) for one in waiting]
     later = [one for at, one in places if at > here]
     return next(iter(later or [one for at, one in places if at < here]), None)
+
+
+def _is_text(dispute: Dispute) -> bool:
+    return isinstance(dispute.question, FreeText)
 
 
 def _is(question_id: int, wanted: Question | None) -> bool:

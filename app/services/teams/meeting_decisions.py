@@ -146,7 +146,8 @@ def _entries(
         value, reason = _value(question, cell), decisions.checked_reason(reason)
         return Entry(table.place(row), task[1], task[0], question, value, reason, stamp)
 
-    entries, problems = [], {}
+    entries: list[Entry] = []
+    problems = {}
     for row in table.rows:
         try:
             entries += filter(None, [entry(row)])

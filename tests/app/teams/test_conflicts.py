@@ -4,10 +4,14 @@ import io
 import pytest
 from click.testing import CliRunner
 from disputed import SCREENING, cells, decide, disputed, give, reviewer_of
+from PIL import Image
+from recoding import upload_answers
 from sqlmodel import delete, select
+from teams import with_team
 
 from crowdsift.app.cli import main
-from crowdsift.app.models import Allocation, Flag, Gold, GoldRole, Lease, Task, Worker
+from crowdsift.app.models import Allocation, Campaign, Flag, Gold, GoldRole, Lease, Task, Worker
+from crowdsift.app.services.codebooks.conversion import convert
 
 PLAIN = {
     "t0": {"Ann": "yes", "Ben": "yes", "Cy": "yes"},
@@ -133,7 +137,7 @@ def test_deciding_a_parent_brings_up_its_follow_up(lab):
         session.add(Flag(campaign_id=made.id, task_id=task, worker_id=ben, note="Hm", raised_at=0))
     page = made.page("/conflicts").follow("Start deciding")
     assert "keep include exclude exclude conflict why – design topic waiting" in page.text
-    assert "note <b>Borderline</b> – – Flag – Hm –" in page.text
+    assert "Ann note: <b>Borderline</b> Ben Flag: Hm" in page.text
     assert "label for “ why ”" in decide(page, "exclude", "No control group").text
     assert "label for “ tags ”" in decide(page, "design").text
     assert "This needs an answer" in decide(page, [], "kept").text
@@ -187,6 +191,28 @@ def test_a_stale_page_decides_nothing_and_a_later_recode_shows(lab):
     assert "responses changed since" in made.page("/conflicts").text
     assert "No conflicts to decide" in decide(page.follow("Start deciding"), "no").text
     assert cells(made, "t1", "label", "changed_since") == ("no", "no")
+
+
+def test_a_decision_outlasts_an_imported_recode_and_a_move_to_a_codebook(lab):
+    made = disputed(lab, PLAIN)
+    decide(made.page("/conflicts").follow("Start deciding"), "no", "Odd")
+    upload_answers(made, "task,worker,label\nt1,Ann,yes\n")
+    lab.confirm()
+    assert cells(made, "t1", "label", "changed_since") == ("no", "yes")
+    with lab.instance.db.write() as session:
+        convert(session, session.get_one(Campaign, made.id))
+    assert cells(made, "t1", "label", "label_reason", "label_changed_since") == ("no", "Odd", "yes")
+
+
+def test_a_reviewer_sees_a_tasks_image(lab, monkeypatch):
+    image = io.BytesIO()
+    Image.new("RGB", (2, 2)).save(image, "png")
+    made = lab.campaign({"tasks.csv": b"id,image\nt0,a.png", "a.png": image.getvalue()})
+    with_team(made)
+    give(made, {"t0": {"Ann": "yes", "Ben": "no"}})
+    rita = reviewer_of(made, monkeypatch).open(f"{made.url}/conflicts").follow("Start deciding")
+    with rita.client.get(rita.page.select_one(".picture img")["src"]) as sent:
+        assert sent.data == image.getvalue()
 
 
 def test_a_campaign_without_a_team_has_no_conflicts(lab):

@@ -96,7 +96,7 @@ def test_a_consensus_is_refused_as_gold_and_taken_as_decisions(lab):
     consensus = csv_of(("id", "text", "gold"), *rows)
     assert "upload it as decisions on the Conflicts page" in lab.upload(consensus, made).text
     lab.confirm()
-    answers = io.BytesIO(b"task,worker,label,gold\nt1,Cy,no,no\nt2,Cy,no,yes\n")
+    answers = io.BytesIO(b"task,worker,label,gold\nt1,Cy,no,no\nt2,Cy,yes,yes\n")
     page = lab.owner.open(f"/answer-uploads?into={made.id}").press(
         "Upload", files=(answers, "a.csv")
     )
