@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.questions.base import Responses
 from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
@@ -46,7 +47,7 @@ def round_table(instance: Instance, campaign: Campaign) -> Export:
         ours = (col(Answer.campaign_id) == campaign.id, col(Answer.phase) != AnswerPhase.LEARNING)
 
         def rows() -> Iterator[list[Cell]]:
-            earlier = {}
+            earlier: dict[int, Responses] = {}
             for round in (FIRST_ROUND, *sorted(recoded)):
                 for one in read_coding(session, codebook, *ours, after=round):
                     if round == FIRST_ROUND or (one.task_id, one.worker_id) in recoded[round]:
@@ -54,7 +55,7 @@ def round_table(instance: Instance, campaign: Campaign) -> Export:
                         earlier[one.id] = one.responses
                         yield [
                             *(names[one.task_id], one.worker_id),
-                            *response_cells(codebook.questions, one.responses),
+                            *response_cells(list(codebook.questions), one.responses),
                             *(one.version or None, round),
                             None if round == FIRST_ROUND else yes_or_no(changed),
                             yes_or_no(one.worker_id in excluded),

@@ -166,6 +166,8 @@ def _tasks(
     questions: Collection[int],
 ) -> list[int]:
     """The chosen tasks, in the file's order."""
+    if selection.names.strip() and selection.which != Which.NAMED:
+        raise UserError("You gave ids, but chose other tasks. Choose those ids, or clear them.")
     if selection.which in (Which.CONFLICTS, Which.DIFFERENCES):
         found = {
             task
@@ -228,7 +230,7 @@ def _outstanding(
     owed = select(Recode.task_id, Recode.worker_id, Recode.id, Recode.questions)
     rows = session.exec(owed.where(Recode.campaign_id == campaign_id, ~recodes.IS_DONE))
     wanted = set(pairs)
-    return {(t, w): (id, questions or []) for t, w, id, questions in rows if (t, w) in wanted}
+    return {(t, w): (id, list(questions or ())) for t, w, id, questions in rows if (t, w) in wanted}
 
 
 def _decisions(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement, and_, exists, func, or_
+from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, select
 
 from crowdsift.app.models import (
@@ -29,7 +30,7 @@ def can_change(campaign: Campaign) -> ColumnElement[bool]:
     return and_(is_current, ~sent_back, ~decided_since(0))
 
 
-def decided_since(moment: float | ColumnElement[float | None]) -> ColumnElement[bool]:
+def decided_since(moment: float | Mapped[float | None]) -> ColumnElement[bool]:
     """Selects the answers whose task was adjudicated after that moment."""
     return or_(
         exists()

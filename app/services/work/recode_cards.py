@@ -90,7 +90,7 @@ def recent(session: Session, context: WorkerContext) -> list[Recode]:
             col(Recode.done_at) > since,
             col(Recode.round).in_(by_hand),
             ~again.where(other.worker_id == worker_id).exists(),
-            ~first_answers.decided_since(col(Recode.done_at).expression),
+            ~first_answers.decided_since(col(Recode.done_at)),
         )
     )
     return list(session.exec(done.order_by(col(Recode.done_at).desc()).limit(REVISABLE_RECODES)))

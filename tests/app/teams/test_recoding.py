@@ -93,6 +93,15 @@ def test_back_changes_a_recode_but_never_the_first_answer_behind_it(lab):
     assert history(made, "t0", "Ben", "label") == {1: ("no",), 2: ("yes",)}
 
 
+def test_a_decision_ends_going_back_to_a_recode(lab):
+    made, _, ben = plain_team(lab)
+    send_back(made, "conflicts")
+    ben.reload().press("no").follow("Back")
+    decide(made, "t0", "yes")
+    assert "can no longer be changed" in ben.press("yes").text
+    assert history(made, "t0", "Ben", "label") == {1: ("no",), 2: ("no",)}
+
+
 def test_back_cannot_follow_a_decision(lab):
     made, _, ben = plain_team(lab)
     url, fields = form_of(ben.follow("Back"))
@@ -117,6 +126,7 @@ def test_the_owner_chooses_what_happens_to_decisions(lab, chosen, status):
 def test_a_second_round_takes_over_what_is_owed_and_the_rest_can_be_called_off(lab):
     made, ann, ben = coded_team(lab)
     assert "No task in use has the id “t7”" in preview(made, "named", "size", tasks="t0, t7").text
+    assert "You gave ids" in preview(made, "all", "size", tasks="t0").text
     send_back(made, "named", "size", tasks="t0")
     ann.reload().press("big")
     send_back(made, "named", "even", tasks="t0")
@@ -128,7 +138,7 @@ def test_a_second_round_takes_over_what_is_owed_and_the_rest_can_be_called_off(l
         2: ("yes", "digit", "big"),
         3: ("no", "", "big"),
     }
-    assert "Every recode is done" in made.page("/recodes").press("Call off the 1 left").text
+    assert "No recode is left to do" in made.page("/recodes").press("Call off the 1 left").text
     assert "withdrawn" in fill(ben, {"Is it big": "big"}).text
     assert history(made, "t0", "Ben", "size") == {1: ("small",)}
 
