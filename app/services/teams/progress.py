@@ -1,5 +1,6 @@
 """How far a team and each of its coders have come."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from sqlmodel import col, select
@@ -47,6 +48,7 @@ class Coverage:
     corpus: int  # The tasks that could be dealt.
     dealt: int
     shared: int
+    by_coders: dict[int, int]  # How many tasks have each number of coders, the most first.
     short: int  # Tasks that lack a coder whom the team could give them.
 
 
@@ -68,9 +70,12 @@ def coverage_of(instance: Instance, campaign: Campaign) -> Coverage:
         coders = [coder.id for coder in dealing.coders_of(session, campaign.id)]
         plan = dealing.plan(session, campaign, load_team(session, campaign.id), coders)
         corpus = dealing.count_work(session, campaign)
-    hands = [hand for hand in plan.hands.values() if not hand.retired]
-    short = {task for task, _ in plan.given}
-    return Coverage(corpus, len(hands), sum(hand.shared for hand in hands), len(short))
+    hands = {task: hand for task, hand in plan.hands.items() if not hand.retired}
+    short = Counter(task for task, _ in plan.given)
+    sizes = Counter(len(hand.coders) - short[task] for task, hand in hands.items())
+    by_coders = {size: sizes[size] for size in sorted(sizes, reverse=True) if size}
+    shared = sum(hand.shared for hand in hands.values())
+    return Coverage(corpus, len(hands), shared, by_coders, len(short))
 
 
 def tokens_of(instance: Instance, campaign_id: int) -> dict[str, str]:
