@@ -15,7 +15,7 @@ def lots(positions: Sequence[int], seed: int, purpose: str) -> Ints:
     """
     rng = np.random.default_rng([seed, crc32(purpose.encode())])
     drawn = rng.random(max(positions, default=-1) + 1)[np.asarray(positions, int)]
-    return (drawn * 2**53).astype(np.int64)
+    return np.asarray(drawn * 2**53, np.int64)
 
 
 def draw(positions: Sequence[int], count: int, seed: int, purpose: str) -> list[int]:

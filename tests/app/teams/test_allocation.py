@@ -76,7 +76,8 @@ def test_the_fastest_coder_gets_only_their_share_whatever_the_budget_was(lab):
     assert len({tuple(task in shared for task in order) for order in orders.values()}) > 1
     assert "21 of 21 answers given" in made.page("/team").text
     assert "3 tasks with 3 coders, 6 tasks with 2 coders." in lab.owner.text
-    assert "9 of 9 tasks fully coded" in made.page().text and not lab.owner.page.select("#join-link")
+    assert "9 of 9 tasks fully coded" in made.page().text
+    assert not lab.owner.page.select("#join-link")
     assert "budget" not in made.page("/settings").text
     made.configure(starters=3)
 
