@@ -6,7 +6,7 @@ from typing import Any
 from flask import flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.services.importing import uploads
@@ -31,9 +31,8 @@ pages = campaign_pages("conflicts", __name__)
 
 
 @pages.before_request
-def require_team() -> None:
-    if not campaign().has_team:
-        raise NotFound("Only a campaign with a team has conflicts.")
+def require_team() -> ResponseReturnValue | None:
+    return None if campaign().has_team else go_to("team.show")
 
 
 @pages.get("/conflicts")

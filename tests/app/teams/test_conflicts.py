@@ -217,5 +217,5 @@ def test_a_reviewer_sees_a_tasks_image(lab, monkeypatch):
 
 def test_a_campaign_without_a_team_has_no_conflicts(lab):
     made = lab.campaign("id,text\nt0,Is 0 even?")
-    assert made.page("/conflicts").status == 404
+    assert made.page("/conflicts").url == f"{made.url}/team"
     assert "source" not in made.export()[0]
