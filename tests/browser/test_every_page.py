@@ -37,6 +37,8 @@ def site(tmp_path_factory):
         *(lab.rounds.url + tab for tab in ("/training", "/domains", "/annotators")),
         *(lab.coded.url + tab for tab in ("", "/questions", "/results", "/tasks", "/review")),
         *(lab.coder.url, f"{lab.coder.url}/back", lab.coded.join("New").url),
+        *(lab.team.url + tab for tab in ("", "/team", "/conflicts", "/recodes", "/reliability")),
+        *(lab.conflict, lab.recoder.url, f"{lab.team.url}/reviewers"),
         *(lab.study.campaign.url + tab for tab in ("/recruiting", "/pay")),
         *(lab.plan, lab.experiment, f"/plans/compare?plan={lab.plan[7:]}&plan={lab.plan[7:]}"),
         lab.plan.replace("plans", "jobs"),

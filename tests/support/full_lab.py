@@ -9,10 +9,13 @@ from contextlib import closing
 
 import pytest
 from coded import EVERY_TYPE, ask_once, coded_campaign, fill, give_gold, right_responses
+from disputed import decide
 from lab import Lab, parity, table, truth, wrong
 from PIL import Image
 from platform_study import Study
+from recoding import send_back
 from small_plans import keep_plans_small
+from teams import invited_reviewer, with_team
 
 from crowdsift.app.services.domains import reading, running
 
@@ -53,6 +56,7 @@ class FullLab(Lab):
         self._rounds()
         self._study()
         self._codebook()
+        self._team()
         with pytest.MonkeyPatch.context() as quick:
             keep_plans_small(quick)
             quick.setattr(running, "in_other_process", lambda work, progress: work(progress))
@@ -127,3 +131,20 @@ class FullLab(Lab):
                 fill(self.coder, right_responses(self.coder.task) | {"Any comment": AWKWARD})
         fill(self.coder.follow("Back"), {"Do you like": "a lot"}, "article form")
         self.coder.open(self.coder.url.removesuffix("/back"))
+
+    def _team(self):
+        tasks = "id,text\n" + "".join(f"secret-id-{n},Is {n} even? {AWKWARD}\n" for n in range(4))
+        codebook = "question,type,choice\neven,single,yes|no\n"
+        self.team = coded_campaign(self, codebook, tasks, "Team")
+        first, self.recoder = with_team(self.team, (f"secret lu {AWKWARD}", "Mo")).values()
+        first.answer_all(truth)
+        self.recoder.answer_all(wrong)
+        self.reviewer = invited_reviewer(self.team, "Rey")
+        self.conflict = self.reviewer.follow("Start deciding").url
+        decide(self.reviewer, "yes", f"secret reason {AWKWARD}")
+        editor = self.owner.open(
+            self.team.page("/questions").page.select_one("[aria-label='Edit even']")["href"]
+        )
+        editor.press("Save question", definition=AWKWARD, note=AWKWARD)
+        send_back(self.team, "conflicts", "even")
+        self.recoder.reload().press("Continue").answer(truth)

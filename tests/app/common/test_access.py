@@ -1,4 +1,4 @@
-"""Every route, as a stranger, an annotator, another campaign's annotator and the owner."""
+"""Every route, as a stranger, annotators of several campaigns, a reviewer and the owner."""
 
 import io
 from copy import copy
@@ -11,6 +11,7 @@ from crowdsift.app.services.admin.addresses import OWN_PATHS
 
 # A route that is added to this list needs a test of its own below.
 OPEN_TO_ALL = {"static", "login.log_in", "login.log_out", "join.leave"}
+OPEN_TO_REVIEWERS = {"home.campaign_list", "server.change_password"}
 BEHIND_A_LINK = {"login.set_password", "join.join", "study.arrive"}
 VALUES = {
     **dict.fromkeys(["campaign_id", "task_id", "worker_id", "job_id", "owner_id"], 1),
@@ -69,6 +70,30 @@ def test_only_the_owner_gets_anything_from_the_owners_routes(full, who, headers)
     assert stored(full) == before
 
 
+@pytest.mark.parametrize("own_campaign", [True, False])
+def test_a_reviewer_gets_nothing_but_their_own_campaigns_conflicts(full, own_campaign):
+    def is_barred(endpoint):
+        theirs = own_campaign and endpoint.startswith("conflicts.")
+        return is_owners(endpoint) and not theirs and endpoint not in OPEN_TO_REVIEWERS
+
+    form, before = csrf_of(full.reviewer), stored(full)
+    asked = requests_for(full.app, is_barred, campaign_id=full.team.id if own_campaign else 1)
+    assert len(asked) > 100
+    for method, address in asked:
+        response = full.reviewer.client.open(address, method=method, data=form)
+        assert response.status_code == 403 and b"secret" not in response.data, address
+    assert stored(full) == before
+
+
+def test_a_reviewers_pages_reach_no_other_campaigns_task_and_lead_nowhere_barred(full):
+    reviewer = copy(full.reviewer)
+    for path in ("/conflicts/1", "/conflicts/1/media"):
+        assert reviewer.open(full.team.url + path).status == 404
+    for page in ("/", full.conflict):
+        for link in reviewer.open(page).page.select("a[href^='/']"):
+            assert reviewer.client.get(link["href"]).status_code < 400, link["href"]
+
+
 def test_the_owner_gets_every_page_with_its_protective_headers(full):
     known = dict.fromkeys(("campaign_id", "task_id", "worker_id"), 1)
     pages = get_pages(full.app, **known, kind="answers", format="csv", name="bonuses")
@@ -93,13 +118,13 @@ def test_no_post_works_without_the_csrf_token(full):
 def test_a_wrong_link_opens_nothing(full):
     visitor, before = Visitor(full.app), stored(full)
     form = csrf_of(visitor) | {"lease": 1, "choice": 1, "answer": 1, "through": 1, "name": "X"}
-    form["version"] = 1
+    form |= {"version": 1, "recode": 1}
     for method, address in requests_for(full.app, lambda e: is_work(e) or e in BEHIND_A_LINK):
         assert visitor.client.open(address, method=method, data=form).status_code == 404, address
     assert stored(full) == before
 
 
-@pytest.mark.parametrize("who", ["annotator", "trainee", "participant", "coder"])
+@pytest.mark.parametrize("who", ["annotator", "trainee", "participant", "coder", "recoder"])
 def test_annotators_reach_only_their_own_tasks_answers_and_media(full, who):
     visitor, before = getattr(full, who), stored(full)
     token = visitor.url.rsplit("/", 1)[1]
@@ -108,10 +133,11 @@ def test_annotators_reach_only_their_own_tasks_answers_and_media(full, who):
         {row["id"] for row in before[table] if row["worker_id"] != me}
         for table in ("lease", "answer")
     )
+    theirs = next(row["id"] for row in before["recode"] if row["worker_id"] != me)
     assert leases and answers
     form, seen = csrf_of(visitor) | {"choice": 1, "through": 0, "note": "x"}, []
     for lease, answer in zip(sorted(leases) * len(answers), sorted(answers), strict=False):
-        sent = form | {"lease": lease, "answer": answer}
+        sent = form | {"lease": lease, "answer": answer, "recode": theirs}
         ids = {"token": token, "lease_id": lease, "answer_id": answer}
         for method, address in requests_for(full.app, is_work, **ids):
             seen.append(visitor.client.open(f"{address}?to={answer}", method=method, data=sent))
