@@ -41,26 +41,21 @@ class Ratings:
     def of(cls, question: Question, table: ResponseTable) -> "Ratings":
         """The question's type must be in LEVELS."""
         given, level = table.of(question), LEVELS[question.type]
-        values, points = set(given.values), None
-        if question.has_choices and question.type != "multi":
-            values.update(choice.id for choice in question.offered)
-        if level == "nominal":
-            place = {choice: at for at, choice in enumerate(question.choice)}
-            ordered = sorted(values, key=lambda v: sorted(place[id] for id in question.chosen(v)))
+        points: Floats | None
+        if question.has_choices:
+            code, ticks = _coded(given)
+            points = np.arange(float(ticks.shape[0])) if level == "ordinal" else None
         else:
-            ordered = sorted(values, key=lambda value: (question.to_number(value), value))
-            points = np.array(ordered if level == "interval" else range(len(ordered)), float)
+            points, code = np.unique(np.array(given.values, float), return_inverse=True)
             # Measured from one of them, so that large numbers keep their differences.
-            points -= points[len(points) // 2] if ordered else 0
-        code_of = {value: at for at, value in enumerate(ordered)}
-        code = np.fromiter(map(code_of.__getitem__, given.values), int, len(given.values))
-        ticks = Given(question, np.arange(len(ordered)), ordered).ticks()
+            points -= points[len(points) // 2] if len(points) else 0
+            ticks = sparse.csr_array((len(points), 0))
         could = {}
         if question.type == "multi":
             could = offered(given, ticks[code], table.version[given.answer])
         answer = given.answer
         heads = answer, table.task[answer], table.worker[answer]
-        every = cls(question, level, *heads, code, len(ordered), points, ticks.tocsc(), could)
+        every = cls(question, level, *heads, code, ticks.shape[0], points, ticks.tocsc(), could)
         return every.only(np.arange(len(code)))
 
     def only(self, places: Ints) -> "Ratings":
@@ -91,3 +86,18 @@ class Ratings:
     def counts(self) -> CodeCounts:
         row = np.cumsum(np.bincount(self.task) > 0) - 1
         return CodeCounts.of(row[self.task], self.code, self.codes)
+
+
+def _coded(given: Given) -> tuple[Ints, sparse.csr_array]:
+    """Each response's code, and by (code, choice) what it holds. A choice on offer has a code."""
+    question, values = given.question, set(given.values)
+    if question.type != "multi":
+        values.update(choice.id for choice in question.offered)
+    place = {choice: at for at, choice in enumerate(question.choice)}
+    ordered = sorted(
+        values,
+        key=lambda v: (question.to_number(v) or 0, sorted(place[c] for c in question.chosen(v))),
+    )
+    code_of = {value: at for at, value in enumerate(ordered)}
+    code = np.fromiter(map(code_of.__getitem__, given.values), int, len(given.values))
+    return code, Given(question, np.arange(len(ordered)), ordered).ticks()
