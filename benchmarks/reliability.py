@@ -103,10 +103,10 @@ def speed() -> None:
         question = TYPES[kind](1, kind, choices=listed)
         draw = partial(choices, [1 / offered] * offered) if offered else KINDS[5][2]
         first, second = (draw(RESPONSES // 5, 5, 0.6).ravel().tolist() for _ in range(2))
-        if kind == "multi":
-            first = [tuple(sorted(set(both))) for both in zip(first, second, strict=True)]
+        ticks = [tuple(sorted(set(both))) for both in zip(first, second, strict=True)]
+        values = ticks if kind == "multi" else first
         start = time.process_time()
-        table = ResponseTable((at // 5, at % 200, {1: v}, None) for at, v in enumerate(first))
+        table = ResponseTable((at // 5, at % 200, {1: v}, None) for at, v in enumerate(values))
         rows = reliability(question, table)
         words = f"`{kind}`" + f" of {offered}" * bool(offered)
         print_row(words, len(rows), f"{time.process_time() - start:.1f}")

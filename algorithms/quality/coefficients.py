@@ -40,7 +40,8 @@ class CodeCounts:
         if points is None:
             return self._differing
         sums, squares = self.counts @ points, self.counts @ points**2
-        return 2 * np.maximum(squares - sums**2 / self.sizes, 0) / (self.sizes - 1)
+        apart: Floats = 2 * np.maximum(squares - sums**2 / self.sizes, 0) / (self.sizes - 1)
+        return apart
 
     def agreeing(self) -> float:
         """The share of a task's pairs of responses that are the same, averaged over tasks."""
@@ -122,7 +123,8 @@ def cohen_kappa(first: Ints, second: Ints, points: Floats | None = None) -> floa
 
 def mid_ranks(totals: Floats) -> Floats:
     """The points of ordered codes at the ordinal level: the middle of the ranks that each takes."""
-    return np.cumsum(totals, axis=-1) - totals / 2
+    ranks: Floats = np.cumsum(totals, axis=-1) - totals / 2
+    return ranks
 
 
 def distances(one: Floats, other: Floats, points: Floats | None = None) -> Floats:

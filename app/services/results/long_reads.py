@@ -13,6 +13,7 @@ from sqlmodel import Session
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
+from crowdsift.app.models.imports import import_under_way
 from crowdsift.app.runtime.processes import in_other_process
 from crowdsift.app.runtime.scheduler import Scheduler
 from crowdsift.app.services.common import campaigns
@@ -55,7 +56,7 @@ def _from_file(
     path: Path, campaign_id: int, work: Callable[[Session, Campaign], Found], _progress: Progress
 ) -> Found:
     with closing(Database(path)) as db, db.read() as session:
-        if steps.import_under_way(session, campaign_id):
+        if import_under_way(session, campaign_id):
             raise UserError(IMPORTING)
         return work(session, campaigns.load(session, campaign_id))
 

@@ -59,8 +59,9 @@ def _cells(row: Reliability) -> list[Cell]:
     def figures(*values: float | None) -> list[Cell]:
         return [None if (near := rounded(value)) is None else near + 0.0 for value in values]
 
+    choice = row.choice.name if row.choice else None
     return [
-        *(row.question.name, row.choice and row.choice.name, row.level, row.tasks, row.annotators),
+        *(row.question.name, choice, row.level, row.tasks, row.annotators),
         None if row.percent is None else round(row.percent, 2),
         *figures(row.alpha, row.alpha_low, row.alpha_high, row.kappa),
         row.kappa_form,
