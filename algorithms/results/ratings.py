@@ -36,6 +36,7 @@ class Ratings:
     points: Floats | None  # By code: a scale's steps, or the numbers.
     ticks: sparse.csc_array  # By (code, choice).
     could_tick: dict[int, Flags] = field(default_factory=dict)  # As `offered` gives it.
+    counted: CodeCounts | None = None  # If `counts` came cheaper than by counting the responses.
 
     @classmethod
     def of(cls, question: Question, table: ResponseTable) -> "Ratings":
@@ -52,7 +53,7 @@ class Ratings:
             ticks = sparse.csr_array((len(points), 0))
         could = {}
         if question.type == "multi":
-            could = offered(given, ticks[code], table.version[given.answer])
+            could = offered(given, ticks[code], table.versions_of(given))
         answer = given.answer
         heads = answer, table.task[answer], table.worker[answer]
         every = cls(question, level, *heads, code, ticks.shape[0], points, ticks.tocsc(), could)
@@ -69,13 +70,16 @@ class Ratings:
             worker=self.worker[kept],
             code=self.code[kept],
             could_tick={at: could[kept] for at, could in self.could_tick.items()},
+            counted=None,
         )
 
     def for_choice(self, at: int) -> "Ratings":
         """Whether each response holds the choice at that place, among those that could."""
         some = self.only(np.flatnonzero(self.could_tick[at])) if at in self.could_tick else self
         holds = self.ticks[:, [at]].toarray().ravel().astype(int)
-        return replace(some, level="nominal", code=holds[some.code], codes=2, points=None)
+        by_task = some.counts.counts @ np.column_stack([1 - holds, holds])
+        counted, code = CodeCounts(sparse.csr_array(by_task)), holds[some.code]
+        return replace(some, level="nominal", code=code, codes=2, points=None, counted=counted)
 
     @cached_property
     def tasks(self) -> Ints:
@@ -84,6 +88,8 @@ class Ratings:
 
     @cached_property
     def counts(self) -> CodeCounts:
+        if self.counted:
+            return self.counted
         row = np.cumsum(np.bincount(self.task) > 0) - 1
         return CodeCounts.of(row[self.task], self.code, self.codes)
 
