@@ -83,7 +83,7 @@ def figures_of(given: Given, table: ResponseTable, grouping: Grouping) -> list[F
         return []
     figures = [] if numbers is None else list(_means(sample, numbers[sample.response]))
     if given.question.has_choices:
-        figures += _shares(given, sample, table.version[given.answer])
+        figures += _shares(given, sample, table.versions_of(given))
     return figures or list(_counts(sample))
 
 

@@ -62,15 +62,21 @@ class ResponseTable:
     """Takes rows of (task, worker, responses, version), and perhaps `swapped` after those.
 
     `task`, `worker`, `version` and `swapped` are by answer; the first two are places in `tasks`
-    and `workers`. An answer without a version has 0, and is to the present codebook.
+    and `workers`. An answer without a version has 0, and is to the present codebook. `kept` has,
+    by (task, worker) and question, the versions of responses that are older than their answer.
     """
 
-    def __init__(self, answers: Iterable[Sequence[Any]]) -> None:
+    def __init__(
+        self,
+        answers: Iterable[Sequence[Any]],
+        kept: Mapping[tuple[Any, Any], Mapping[int, int]] | None = None,
+    ) -> None:
         tasks: dict[Any, int] = {}
         workers: dict[Name, int] = {}
         heads = array("q")
         self._answer: dict[int, array[int]] = defaultdict(lambda: array("q"))
         self._values: dict[int, list[Value]] = defaultdict(list)
+        self._kept: dict[int, dict[int, int]] = defaultdict(dict)  # By question and answer.
         for at, (task, worker, responses, version, *side) in enumerate(answers):
             swapped = side[0] if side and side[0] is not None else UNKNOWN_SIDE
             places = tasks.setdefault(task, len(tasks)), workers.setdefault(worker, len(workers))
@@ -78,6 +84,8 @@ class ResponseTable:
             for question, value in responses.items():
                 self._answer[question].append(at)
                 self._values[question].append(value)
+            for question, older in kept.get((task, worker), {}).items() if kept else ():
+                self._kept[question][at] = older
         seen, self.worker, self.version, self.swapped = np.array(heads).reshape(-1, 4).T
         # Sorted, so that the resamples do not depend on the order in which the answers came.
         self.tasks, self.workers = sorted(tasks), list(workers)
@@ -89,6 +97,12 @@ class ResponseTable:
     def of(self, question: Question) -> Given:
         answers = np.array(self._answer.get(question.id, ()), np.int64)
         return Given(question, answers, self._values.get(question.id, []))
+
+    def versions_of(self, given: Given) -> Ints:
+        """By response, the version of the codebook in which its question was put."""
+        versions, kept = self.version.copy(), self._kept.get(given.question.id, {})
+        versions[list(kept)] = list(kept.values())
+        return np.asarray(versions[given.answer])
 
     def in_use(self, codebook: Codebook) -> list[Question]:
         """The active questions, and the retired ones that have responses."""

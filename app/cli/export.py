@@ -7,11 +7,13 @@ from crowdsift.app.cli.output import emit, output_options, write_file
 from crowdsift.app.services.campaigns import exports
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.recruiting import pay
+from crowdsift.app.services.tasks import recodes
 
 
 @click.command()
 @click.argument("name")
 @click.option("--answers", is_flag=True, help="Every answer, instead of the labels.")
+@click.option("--rounds", is_flag=True, help="A team's first answers, and each of its recodes.")
 @click.option("--workers", "annotators", is_flag=True, help="The annotators.")
 @click.option("--flags", is_flag=True, help="The tasks that annotators flagged, with their notes.")
 @click.option("--pay", is_flag=True, help="Who finished, their time and their pay.")
@@ -32,12 +34,14 @@ def export(
     kind, *others = [kind for kind, wanted in kinds.items() if wanted] or ["labels"]
     if others:
         raise click.UsageError(
-            "Give one of --answers, --workers, --flags, --pay, --allowlist, --bonuses."
+            "Give one of --answers, --rounds, --workers, --flags, --pay, --allowlist, --bonuses."
         )
     if kind in pay.LISTS and (pseudonyms or as_json):
         raise click.UsageError(f"--{kind} is plain text with real ids, for a platform to read.")
     with open_instance(folder) as instance:
         campaign = campaigns.named(instance, name)
+        if kind == "rounds":
+            recodes.check_has_team(campaign)
         if kind not in pay.LISTS:
             table = exports.table_of(instance, campaign, kind, pseudonyms)
             emit(table.columns, table.rows, as_json=as_json, output=output)

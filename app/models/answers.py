@@ -37,6 +37,8 @@ class Answer(Encounter, table=True):
     seconds: float | None = None
     version: int = 0  # Of the codebook that it was given to.
     swapped: bool | None = None  # Whether a pair's column `b` stood first, where that is known.
+    # By question id, the version of a multi-select that was not asked again as `version` rose.
+    kept_versions: dict[str, int] | None = optional_json()
 
 
 class Revision(Numbered, table=True):
@@ -50,6 +52,7 @@ class Revision(Numbered, table=True):
     revised_at: float
     round: int | None = None  # Of the recode that changed it; None if the worker went back.
     earlier_version: int | None = None  # Of the codebook.
+    earlier_kept_versions: dict[str, int] | None = optional_json()
 
 
 class Lease(Encounter, table=True):

@@ -46,6 +46,7 @@ class Allocation(Encounter, table=True):
     rank: int  # Each coder gets their tasks in this order.
     shared: bool = False  # Dealt to everyone, also to whoever joins later.
     coders: int = 0  # Otherwise, how many the task is meant to have.
+    at_random: bool = True  # False if it fell to them because they had answered it already.
 
 
 class CodebookVersion(SQLModel, table=True):

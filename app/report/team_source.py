@@ -51,7 +51,7 @@ class Dealing:
     is_one_draw: bool  # Those dealt are the seed's random sample of all the tasks,
     was_one_draw: bool  # or were until more tasks came.
     seed: int
-    all_dealt: bool  # Every answer was given here, to a task that was dealt to its coder.
+    all_dealt: bool  # Every answer was given here, to a task that fell to its coder by lot.
     leavers: int  # Coders with answers who are no longer in the team.
     outstanding: Sequence[int]  # For each unfinished task, the answers and recodes to come.
 

@@ -48,6 +48,23 @@ def read_coding(
         yield answer._replace(responses=decoded(codebook, stored), version=version)
 
 
+def read_kept_versions(
+    session: Session, *where: ColumnElement[bool], after: int | None = None
+) -> dict[tuple[int, int], dict[int, int]]:
+    """By task and worker, `Answer.kept_versions` as it is now or was after a round."""
+    earlier = {} if after is None else _before_later_recodes(session, after, *where)
+    has_any: ColumnElement[bool] = col(Answer.kept_versions).is_not(None)
+    if earlier:
+        had = select(Revision.answer_id).where(col(Revision.earlier_kept_versions).is_not(None))
+        has_any |= col(Answer.id).in_(had)
+    rows = select(Answer.id, Answer.task_id, Answer.worker_id, Answer.kept_versions)
+    return {
+        (task, worker): {int(question): version for question, version in kept.items()}
+        for id, task, worker, now in session.exec(rows.where(has_any, *where))
+        if (kept := earlier[id].earlier_kept_versions if id in earlier else now)
+    }
+
+
 def _before_later_recodes(
     session: Session, round: int, *where: ColumnElement[bool]
 ) -> dict[int, Revision]:

@@ -36,6 +36,7 @@ def _add_teams() -> None:
         "allocation",
         *_integers("id", "campaign_id", "task_id", "worker_id", "rank", "coders"),
         sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("at_random", sa.Boolean(), nullable=False),
         *_belongs("allocation", "campaign", "task", "worker"),
         sa.PrimaryKeyConstraint("id", name="pk_allocation"),
         sa.UniqueConstraint("task_id", "worker_id", name="uq_allocation_task_id_worker_id"),
@@ -82,6 +83,8 @@ def _add_revising() -> None:
     op.add_column("membership", _zero("told_version", sa.Integer))
     for column in ("round", "earlier_version"):
         op.add_column("revision", sa.Column(column, sa.Integer()))
+    op.add_column("answer", sa.Column("kept_versions", sa.JSON()))
+    op.add_column("revision", sa.Column("earlier_kept_versions", sa.JSON()))
 
 
 def _integers(*names: str) -> list[sa.Column[int]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -23,7 +24,9 @@ _NAMES = rispy.TAG_KEY_MAPPING | {"ID": "record_number", "LB": "record_label"}
 _LISTS = {_NAMES[tag] for tag in (*rispy.LIST_TYPE_TAGS, "AD", "SN", "L1", "L2")}
 _OTHERWISE = {"title": "primary_title", "abstract": "notes_abstract"}
 _DOI = re.compile(r"10\.\d+/\S+")
-_SHOWN_TITLE = re.compile(r"^title:\n(.*)", re.MULTILINE)
+_SHOWN = re.compile(
+    r"^(title|abstract|doi|year|publication_year|authors|first_authors):\n(.*)", re.MULTILINE
+)
 
 Reference = dict[str, str]
 
@@ -45,14 +48,25 @@ class HeldWorks:
             for key in _keys(fields):
                 self._with_key[key].append(fields)
 
-    def has(self, text: str, unseen: Mapping[str, str]) -> bool:
-        """Whether a task would be a duplicate, by the rule that holds within one file."""
+    def duplicate_by(self, text: str, unseen: Mapping[str, str]) -> str | None:
+        """What makes a task a duplicate, “DOI” or “title”, if it is one."""
         fields = _of_task(text, unseen)
-        return any(
-            key[0] == "DOI" or not _differ(fields, held)
-            for key in _keys(fields)
-            for held in self._with_key.get(key, ())
-        )
+        for key in _keys(fields):
+            held = self._with_key.get(key, ())
+            if any(key[0] == "DOI" or not _differ(fields, one) for one in held):
+                return key[0]
+        return None
+
+
+def are_namesakes(text: str, unseen: Mapping[str, str], other: Mapping[str, str]) -> bool:
+    """Whether two references that show the same text are different works that lack an abstract."""
+    one, two = _of_task(text, unseen), _of_task(text, other)
+    same_doi = _doi(one) and _doi(one) == _doi(two)
+    return not (one.get("abstract") or same_doi) and _differ(one, two)
+
+
+def title_of(text: str, unseen: Mapping[str, str]) -> str:
+    return _of_task(text, unseen)["title"]
 
 
 def ris_rows(text: str, name: str) -> tuple[list[Row], list[str], Search]:
@@ -135,13 +149,12 @@ def _without_duplicates(found: dict[int, Reference]) -> tuple[dict[int, Referenc
         notes.append(f"Left out {counted(len(left_out), 'duplicate')}: {_some(left_out)}.")
     if namesakes:
         possible = counted(len(namesakes), "possible duplicate")
-        notes.append(f"Kept {possible} with another DOI or year: {_some(namesakes)}.")
+        notes.append(f"Kept {possible} with another DOI, year or authors: {_some(namesakes)}.")
     return kept, notes
 
 
 def _of_task(text: str, unseen: Mapping[str, str]) -> Reference:
-    shown = _SHOWN_TITLE.search(text)
-    return {"title": shown[1] if shown else text, **unseen}
+    return {"title": text, **dict(reversed(_SHOWN.findall(text))), **unseen}
 
 
 def _keys(fields: Reference) -> list[tuple[str, str]]:
@@ -159,7 +172,17 @@ def _year(fields: Reference) -> str:
 
 def _differ(one: Reference, other: Reference) -> bool:
     """Whether two references with one title, such as “Editorial”, may be different works."""
-    return any(part(one) and part(other) and part(one) != part(other) for part in (_doi, _year))
+    if any(part(one) and part(other) and part(one) != part(other) for part in (_doi, _year)):
+        return True
+    first, second = _author_words(one), _author_words(other)
+    return bool(first and second and first.isdisjoint(second))
+
+
+def _author_words(fields: Reference) -> set[str]:
+    """The authors' names without initials or accents, since databases write them differently."""
+    names = unicodedata.normalize("NFKD", fields.get("authors") or fields.get("first_authors", ""))
+    unaccented = "".join(letter for letter in names if not unicodedata.combining(letter))
+    return set(re.findall(r"[^\W\d_]{2,}", unaccented.casefold()))
 
 
 def _some(cases: list[str]) -> str:

@@ -15,7 +15,7 @@ from crowdsift.algorithms.core.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.copies import free_name
 from crowdsift.app.files.problems import counted, listed
-from crowdsift.app.files.tables.references import HeldWorks, Search
+from crowdsift.app.files.tables.references import HeldWorks, Search, are_namesakes, title_of
 from crowdsift.app.files.tasks.columns import TaskColumns
 from crowdsift.app.files.tasks.rows import TaskRow
 from crowdsift.app.limits import MAX_NAME_LENGTH, MAX_TASKS
@@ -86,6 +86,7 @@ class Changes:
     obstacles: list[str] = field(default_factory=list)
     search: Search | None = None  # A file of references that the campaign has not counted yet,
     duplicates: int = 0  # and how many of its records give no task.
+    same_titles: list[str] = field(default_factory=list)  # Of references left out for that alone.
 
     @property
     def any(self) -> bool:
@@ -110,6 +111,9 @@ class Changes:
                 f" What annotators see changed in {counted(len(answered), 'answered task')}, with "
                 f"{answers} kept: {listed([update.name for update in answered])}."
             )
+        if titles := self.same_titles:
+            references = counted(len(titles), "reference")
+            said += f" Left out {references} with the title of an earlier one: {listed(titles)}."
         return f"{said} {self.overruled_note}".rstrip()
 
     @property
@@ -142,10 +146,12 @@ def compare(
     taken = {*stored.by_name, *(row.id for row in rows if row.id)}
     numbers = (name for number in count(1) if (name := str(number)) not in taken)
     works = search and HeldWorks((task.text, task.extra) for task in stored.by_name.values())
-    for row, fingerprint in zip(rows, _fingerprints(rows), strict=True):
+    for row, fingerprint in zip(rows, _fingerprints(rows, stored if search else None), strict=True):
         task = stored.by_name.get(row.id) if row.id else stored.by_fingerprint.get(fingerprint)
-        if task is None and works and works.has(row.text, row.extra):
+        if task is None and works and (shared := works.duplicate_by(row.text, row.extra)):
             changes.unchanged += 1
+            if shared == "title":
+                changes.same_titles.append(title_of(row.text, row.extra))
             continue
         if task is None:
             changes.new.append(NewTask(row, row.id or next(numbers), fingerprint))
@@ -206,19 +212,30 @@ def check_campaign_size(tasks: int) -> None:
         raise UserError(f"A campaign can have at most {MAX_TASKS:,} tasks.")
 
 
-def _fingerprints(rows: Sequence[TaskRow]) -> Iterator[str | None]:
+def _fingerprints(rows: Sequence[TaskRow], references: "_Stored | None") -> Iterator[str | None]:
     """A digest of each row's content.
 
-    Rows without ids are known by their content. A file may hold the same content twice.
+    Rows without ids are known by their content. A file may hold the same content twice. A
+    reference passes over the stored `references` that only share its title, such as “Editorial”.
     """
     occurrences: Counter[str] = Counter()
+    used: set[str] = set()
     for row in rows:
         if row.id:
             yield None
             continue
         digest = _digest(row)
         occurrences[digest] += 1
-        yield f"{digest}-{occurrences[digest]}"
+        if references is None:
+            yield f"{digest}-{occurrences[digest]}"
+            continue
+        for fingerprint in (f"{digest}-{number}" for number in count(1)):
+            held = references.by_fingerprint.get(fingerprint)
+            is_another = held is not None and are_namesakes(row.text, row.extra, held.extra)
+            if fingerprint not in used and not is_another:
+                used.add(fingerprint)
+                yield fingerprint
+                break
 
 
 def _digest(row: TaskRow) -> str:

@@ -8,6 +8,7 @@ from crowdsift.app.models import Answer, Campaign, Recode, RecodeRound, Revision
 from crowdsift.app.services.tasks import recodes
 from crowdsift.app.storage.coding import ONLY_QUESTION, as_codebook, read_coding
 from crowdsift.app.storage.responses import decoded, encoded, write_responses
+from crowdsift.app.storage.rounds import kept_versions
 
 
 class RecodeRow(NamedTuple):
@@ -51,13 +52,17 @@ def add_recodes(session: Session, campaign: Campaign, stored: list[Any]) -> None
         new = codebook.without_hidden(old.responses | decoded(codebook, row.responses))
         opened = recodes.with_follow_ups(codebook, row.questions)
         version = recodes.version_after(codebook, old.version, opened) if coded else 0
-        if (new, version) == (old.responses, old.version):
-            continue
         answer = answers[old.id]
+        caught_up = set(row.questions).intersection(map(int, answer.kept_versions or ()))
+        if (new, version) == (old.responses, old.version) and not caught_up:
+            continue
         revision = Revision(answer_id=old.id, revised_at=round.began_at, round=round.number)
         if coded:
             revision.earlier_responses = encoded(old.responses)
             revision.earlier_version, answer.version = old.version, version
+            kept = revision.earlier_kept_versions = answer.kept_versions
+            unasked = old.responses.keys() - set(row.questions)
+            answer.kept_versions = kept_versions(codebook, unasked, old.version, kept)
             written[old.id] = new
         else:
             revision.earlier_choice_id, answer.choice_id = answer.choice_id, new[ONLY_QUESTION]

@@ -94,9 +94,7 @@ def _section(found: Findings, grouping: Grouping | None, alone: bool) -> Section
     groups = _groups(found, grouping, MOST_RANKED[alone] // 10) if grouping else []
     numbers: Floats | None = None if question.has_choices else given.numbers()
     is_text = not question.has_choices and numbers is None
-    partly = (
-        offered(given, given.ticks(), table.version[given.answer]) if question.has_choices else {}
-    )
+    partly = offered(given, given.ticks(), table.versions_of(given)) if question.has_choices else {}
     sizes = np.unique(table.task[given.answer], return_counts=True)[1].tolist()
     return Section(
         question,

@@ -8,7 +8,6 @@ from sqlmodel import Session, select
 
 from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.algorithms.questions.base import CodedChoice, Question
-from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.results.agreement import Reliability, measure, with_choices
 from crowdsift.algorithms.results.disagreement import by_group, by_pair, confusions, disputed
 from crowdsift.algorithms.results.ratings import LEVELS, Ratings
@@ -21,9 +20,9 @@ from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.results.groups import read_splits
 from crowdsift.app.services.results.long_reads import work_out
 from crowdsift.app.services.review import reliability_table as tables
-from crowdsift.app.services.review.answer_sheet import answers_in_use
+from crowdsift.app.services.review.answer_sheet import read_round
 from crowdsift.app.services.tasks.recodes import RoundProgress, rounds_of
-from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook, read_coding
+from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook
 
 MOST_LISTED = 15  # Pairs, groups or confusions.
 MOST_EXAMPLES = 20
@@ -113,15 +112,10 @@ def _is_long(in_parts: bool, session: Session, campaign: Campaign) -> bool:
     return read * (1 + len(rounds_of(session, campaign.id))) + rows * WORK_OF_A_ROW > LONG_WORK
 
 
-def _read(session: Session, campaign: Campaign, codebook: Codebook, round: int) -> ResponseTable:
-    answers = read_coding(session, codebook, answers_in_use(campaign), after=round)
-    return ResponseTable((a.task_id, a.worker_id, a.responses, a.version) for a in answers)
-
-
 def _table(asked: Asked, pairs: bool, session: Session, campaign: Campaign) -> tables.Written:
     recoded_rounds(session, campaign, asked.round)
     codebook = as_codebook(session, campaign)
-    table = _read(session, campaign, codebook, asked.round)
+    table = read_round(session, campaign, codebook, asked.round)
     questions = table.in_use(codebook)
     if pairs:
         return tables.pair_table(questions, table, member_names(session, campaign))
@@ -133,7 +127,7 @@ def _table(asked: Asked, pairs: bool, session: Session, campaign: Campaign) -> t
 def _page(asked: Asked, session: Session, campaign: Campaign) -> Page:
     recodes = recoded_rounds(session, campaign, asked.round)
     codebook = as_codebook(session, campaign)
-    table = _read(session, campaign, codebook, asked.round)
+    table = read_round(session, campaign, codebook, asked.round)
     measured = [question for question in table.in_use(codebook) if question.type in LEVELS]
     questions = [question for question in measured if asked.question in (None, question.id)]
     if asked.question is not None and not questions:
@@ -146,7 +140,7 @@ def _page(asked: Asked, session: Session, campaign: Campaign) -> Page:
         rows += with_choices(ratings) if detail or question.type == "multi" else [measure(ratings)]
     by_round = {}
     for number in [FIRST_ROUND, *(one.round.number for one in recodes)] if recodes else []:
-        then = table if number == asked.round else _read(session, campaign, codebook, number)
+        then = table if number == asked.round else read_round(session, campaign, codebook, number)
         by_round[number] = [measure(Ratings.of(question, then)) for question in questions]
     uneven = not campaign.has_team and disputed_got_more(codebook, table)
     return Page(rows, len(measured), recodes, by_round, detail, uneven)

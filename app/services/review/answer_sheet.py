@@ -10,6 +10,7 @@ from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Answer, Campaign, Choice, Gold, Task
 from crowdsift.app.services.common.domains import domain_names
+from crowdsift.app.storage.coding import read_coding, read_kept_versions
 from crowdsift.app.storage.responses import read_answers
 
 # Beyond this, a page judges a sample, so that it opens at once. The report reads everything.
@@ -67,10 +68,19 @@ def read_responses(
     session: Session, codebook: Codebook, *where: ColumnElement[bool]
 ) -> ResponseTable:
     """Reads the answers of a campaign with a codebook."""
-    answers = read_answers(session, codebook, *where)
-    return ResponseTable(
-        (a.task_id, a.worker_id, a.responses, a.version, a.swapped) for a in answers
-    )
+    kept, answers = read_kept_versions(session, *where), read_answers(session, codebook, *where)
+    rows = ((a.task_id, a.worker_id, a.responses, a.version, a.swapped) for a in answers)
+    return ResponseTable(rows, kept)
+
+
+def read_round(
+    session: Session, campaign: Campaign, codebook: Codebook, round: int
+) -> ResponseTable:
+    """Reads any campaign's answers in use, as they stood after that round."""
+    in_use = answers_in_use(campaign)
+    kept = read_kept_versions(session, in_use, after=round) if campaign.has_team else None
+    answers = read_coding(session, codebook, in_use, after=round)
+    return ResponseTable(((a.task_id, a.worker_id, a.responses, a.version) for a in answers), kept)
 
 
 def answers_in_use(campaign: Campaign) -> ColumnElement[bool]:

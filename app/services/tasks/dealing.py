@@ -45,6 +45,7 @@ class Plan:
     hands: dict[int, Hand]  # Of every task that is dealt afterwards.
     taken: list[tuple[int, int]]
     given: list[tuple[int, int]]
+    unchosen: set[tuple[int, int]]  # Those given for an answer already there, and not by lot.
 
     @property
     def loads(self) -> Counter[int]:
@@ -107,11 +108,13 @@ def deal(session: Session, campaign: Campaign, *, afresh: bool = False) -> Plan:
         hands = [made.hands[task] for task in theirs[coder.id]]
         ranks = lots([hand.position for hand in hands], team.seed, f"order of {coder.key}")
         session.connection().exec_driver_sql(
-            "INSERT INTO allocation (campaign_id, task_id, worker_id, rank, shared, coders)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO allocation"
+            " (campaign_id, task_id, worker_id, rank, shared, coders, at_random)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
-                (campaign.id, task, coder.id, rank, hand.shared, hand.size)
+                (campaign.id, task, coder.id, rank, hand.shared, hand.size, at_random)
                 for task, hand, rank in zip(theirs[coder.id], hands, ranks.tolist(), strict=True)
+                for at_random in [(task, coder.id) not in made.unchosen]
             ],
         )
     return made
@@ -139,6 +142,7 @@ def plan(
         if task in short and worker in numbers and worker not in short[task].coders:
             short[task].coders.add(worker)
             given.append((task, worker))
+    unchosen = {(task, worker) for task, worker in given if not hands[task].shared}
 
     def group(hand: Hand) -> frozenset[int]:
         return frozenset(numbers[worker] for worker in hand.coders if worker in numbers)
@@ -151,7 +155,7 @@ def plan(
     for (task, hand), new in zip(short.items(), added, strict=True):
         hand.coders.update(coders[number] for number in new)
         given += [(task, coders[number]) for number in new]
-    return Plan(hands, taken, given)
+    return Plan(hands, taken, given, unchosen)
 
 
 def _missing(hand: Hand, coders: int) -> int:

@@ -4,15 +4,13 @@ from sqlmodel import Session, select
 
 from crowdsift.algorithms.assignment.sampling import draw
 from crowdsift.algorithms.questions.base import Question, Value
-from crowdsift.algorithms.questions.codebook import Codebook
-from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Allocation, Campaign, Membership, Resolution, Task, Team
 from crowdsift.app.report.team import render_team_report
 from crowdsift.app.report.team_source import Dealing, Recoding, TeamSource
 from crowdsift.app.services.importing.steps import whole_view
 from crowdsift.app.services.review import publishing
-from crowdsift.app.services.review.answer_sheet import answers_in_use
+from crowdsift.app.services.review.answer_sheet import read_round
 from crowdsift.app.services.review.appendix_facts import appendix_of
 from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.review.report_facts import origins_of
@@ -20,7 +18,7 @@ from crowdsift.app.services.review.screening_account import screening_account
 from crowdsift.app.services.tasks import recodes
 from crowdsift.app.services.tasks.team_labels import GOLD, Model, TeamLabels, read_team
 from crowdsift.app.services.teams.report_outcomes import conflicts_of, disputed_in, screening_of
-from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook, read_coding
+from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook
 
 
 def report(instance: Instance, campaign: Campaign) -> str:
@@ -35,7 +33,7 @@ def _source(instance: Instance, campaign_id: int) -> TeamSource:
     with whole_view(instance, campaign_id) as (session, campaign):
         codebook = as_codebook(session, campaign)
         team = read_team(session, campaign, codebook, model)
-        first = _after(session, campaign, codebook, FIRST_ROUND)
+        first = read_round(session, campaign, codebook, FIRST_ROUND)
         disputed, origins = disputed_in(codebook, first), origins_of(session, campaign)
         return TeamSource(
             title=campaign.name,
@@ -51,7 +49,7 @@ def _source(instance: Instance, campaign_id: int) -> TeamSource:
                     imported=one.round.imported,
                     tasks=len(recodes.recoded_tasks(session, campaign.id, one.round.number)),
                     answers=one.done,
-                    responses=_after(session, campaign, codebook, one.round.number),
+                    responses=read_round(session, campaign, codebook, one.round.number),
                 )
                 for one in recodes.rounds_of(session, campaign.id)
                 if one.done
@@ -78,14 +76,10 @@ def _model(instance: Instance, campaign_id: int) -> Model | None:
     return label
 
 
-def _after(session: Session, campaign: Campaign, codebook: Codebook, round: int) -> ResponseTable:
-    answers = read_coding(session, codebook, answers_in_use(campaign), after=round)
-    return ResponseTable((a.task_id, a.worker_id, a.responses, a.version) for a in answers)
-
-
 def _dealing(session: Session, campaign: Campaign, team: TeamLabels, imported: int) -> Dealing:
     hands = select(Allocation.task_id, Allocation.worker_id).filter_by(campaign_id=campaign.id)
     dealt_to = set(session.exec(hands))
+    by_lot = set(session.exec(hands.where(Allocation.at_random)))
     answered = {(task, worker) for task, answers in team.answers.items() for worker in answers}
     dealt = {task for task, _ in dealt_to}
     tasks = select(Task.id, Task.position).where(Task.within(campaign))
@@ -109,7 +103,7 @@ def _dealing(session: Session, campaign: Campaign, team: TeamLabels, imported: i
         is_one_draw=drawn_from(campaign.size),
         was_one_draw=drawn_from(max(drawn, default=0) + 1),
         seed=seed,
-        all_dealt=not imported and answered <= dealt_to,
+        all_dealt=not imported and answered <= by_lot,
         leavers=len({worker for _, worker in answered & dealt_to} - set(session.exec(staying))),
         outstanding=[due for due in team.outstanding.values() if due],
     )

@@ -138,7 +138,8 @@ def send(instance: Instance, sending: Sending, note: str, *, withdraw: bool | No
         owed = _outstanding(session, campaign.id, sending.pairs)
         session.exec(delete(Recode).where(col(Recode.id).in_([id for id, _ in owed.values()])))
         number = recodes.begin_round(session, campaign, instance.clock(), note)
-        members = set(session.exec(select(Membership.worker_id).filter_by(campaign_id=campaign.id)))
+        in_team = select(Membership.worker_id).filter_by(campaign_id=campaign.id, in_team=True)
+        members = set(session.exec(in_team))
         rows = [
             {"campaign_id": campaign.id, "task_id": task, "worker_id": worker, "round": number}
             | {
@@ -147,7 +148,7 @@ def send(instance: Instance, sending: Sending, note: str, *, withdraw: bool | No
                 else None
             }
             for task, worker in sending.pairs
-            if worker in members  # Else they were erased just now.
+            if worker in members  # Else they left or were erased just now.
             for _, earlier in [owed.get((task, worker), (0, []))]
         ]
         if not rows:

@@ -15,7 +15,7 @@ from crowdsift.app.services.work.checks import suspend_if_failing
 from crowdsift.app.services.work.transaction import WorkTransaction
 from crowdsift.app.storage.coding import as_codebook
 from crowdsift.app.storage.responses import CodedAnswer, encoded, read_answers, write_responses
-from crowdsift.app.storage.rounds import add_to_earlier_rounds
+from crowdsift.app.storage.rounds import add_to_earlier_rounds, kept_versions
 
 Fields = Mapping[int, Sequence[str]]  # A codebook's form, by question id.
 Given = int | Fields  # Without a codebook, a choice's id.
@@ -99,8 +99,13 @@ def change(
         # The form does not show retired questions, so it cannot have taken their responses back.
         retired = {q: v for q, v in earlier.responses.items() if card.codebook.by_id[q].retired}
         said = said._replace(responses=card.codebook.without_hidden(retired | said.responses))
-        if (said.responses, said.version) == (earlier.responses, earlier.version):
+        unasked = retired if transaction.campaign.has_team else ()
+        older = kept_versions(card.codebook, unasked, earlier.version, answer.kept_versions)
+        # Ticks that stay as they were are news, if their question offered more this time.
+        caught_up = (answer.kept_versions or {}).keys() - (older or {}).keys()
+        if (said.responses, said.version) == (earlier.responses, earlier.version) and not caught_up:
             return False
+        revision.earlier_kept_versions, answer.kept_versions = answer.kept_versions, older
         revision.earlier_responses = encoded(earlier.responses)
         revision.earlier_version = earlier.version
         answer.version = said.version
@@ -136,9 +141,12 @@ def _complete(transaction: WorkTransaction, card: Card, said: Coded, took: float
     revisions = select(Revision).filter_by(answer_id=answer.id).order_by(col(Revision.id))
     history = [row.model_dump(exclude={"id", "answer_id"}) for row in session.exec(revisions)]
     phase, seconds = answer.phase, (answer.seconds or 0) + (took or 0) or None
+    older = answer.kept_versions
     session.delete(answer)
     whole = said._replace(responses=stored.responses)
     answer_id = records.add_answer(
         session, transaction.membership, card.task_id, phase, whole, transaction.now, seconds
     )
+    if older:
+        session.get_one(Answer, answer_id).kept_versions = older
     session.add_all(Revision(**row, answer_id=answer_id) for row in history)

@@ -145,7 +145,8 @@ def check_may_revise(context: WorkerContext) -> None:
     membership = context.membership
     if context.campaign.state == CampaignState.CLOSED:
         raise UserError(actions.CLOSED)
-    if membership.phase in STOPPED or membership.excluded or membership.ending:
+    is_outside = context.campaign.has_team and not membership.in_team
+    if membership.phase in STOPPED or membership.excluded or membership.ending or is_outside:
         raise UserError("Your answers can no longer be changed.")
 
 

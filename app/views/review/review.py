@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from flask import g, make_response, render_template, request
+from flask import flash, g, make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.models import GoldRole
@@ -20,6 +20,7 @@ from crowdsift.app.views.common.pages import (
     as_id,
     campaign,
     campaign_pages,
+    from_htmx,
     go_to,
     instance,
     posted_id,
@@ -35,7 +36,7 @@ QUEUE_SHOWN = 15
 @pages.get("/review")
 def show() -> ResponseReturnValue:
     current = labels.current(instance(), campaign())
-    to_review = queue.review_items(instance(), campaign(), current)
+    to_review = [] if campaign().has_team else queue.review_items(instance(), campaign(), current)
     return render_template(
         "review/review.html",
         to_review=to_review,
@@ -48,6 +49,12 @@ def show() -> ResponseReturnValue:
 
 @pages.route("/review/queue", methods=["GET", "POST"])
 def decide() -> ResponseReturnValue:
+    if campaign().has_team:
+        if request.method == "POST":
+            flash("That was not saved. The campaign has a team, which decides here.", "problem")
+        if from_htmx():
+            return "", 204, {"HX-Redirect": url_for("conflicts.show")}
+        return go_to("conflicts.show")
     tried = _apply(GoldRole.ADJUDICATED)
     passed = request.form.getlist("passed", type=as_id)
     current = labels.current(instance(), campaign())
