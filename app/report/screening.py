@@ -28,8 +28,9 @@ class Reference(NamedTuple):
     """One screened reference. Each part goes by question id."""
 
     labels: Mapping[int, Value]
-    disputed: frozenset[int]  # Its coders differ, whether or not that was resolved.
-    unresolved: frozenset[int]
+    # Where its coders differed, resolved or not: their responses at first, and now.
+    disputed: Mapping[int, Sequence[Sequence[Value]]]
+    unresolved: Mapping[int, Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Decision(NamedTuple):
     exclude: frozenset[int]
     reason: Question | None
 
+    def is_split(self, said: Sequence[Value]) -> bool:
+        """Whether the responses differ in more than their grounds for including or excluding."""
+        given = set(said)
+        return len(given) > 1 and not (given <= self.include or given <= self.exclude)
+
+    def outcome(self, reference: Reference) -> Value:
+        """Its label, or one of its responses where only their grounds are in conflict."""
+        said = reference.unresolved.get(self.question.id)
+        return said[0] if said and not self.is_split(said) else reference.labels[self.question.id]
+
 
 class Count(NamedTuple):
     """A row of the table. Those one level deeper that follow it add up to it."""
@@ -73,9 +84,7 @@ def flow_of(screening: Screening, codebook: Codebook) -> Flow:
     left = screening.retired + screening.unscreened + screening.partly + len(screened)
     decisions = decisions_in(codebook)
     decision = decisions[0] if len(decisions) == 1 else None
-    asked = {decision.question.id} if decision else set(codebook.by_id)
-    conflicts = sum(not asked.isdisjoint(one.disputed) for one in screened)
-    unresolved = sum(not asked.isdisjoint(one.unresolved) for one in screened)
+    conflicts, unresolved = _conflicts(screened, decision)
     outcomes = list(_outcomes(screened, decision)) if decision else []
     aside = {
         "Retired": screening.retired,
@@ -85,7 +94,7 @@ def flow_of(screening: Screening, codebook: Codebook) -> Flow:
     counts = [
         Count("Records identified", left + duplicates),
         Count("Duplicates removed", duplicates, 1),
-        Count("Left to screen", left, 1),
+        Count("After removing duplicates", left, 1),
         *(Count(name, records, 2) for name, records in aside.items() if records),
         Count("Screened", len(screened), 2),
         *outcomes,
@@ -140,10 +149,21 @@ def _reason(codebook: Codebook, decision: Question, exclude: frozenset[int]) -> 
     return next(after, None) or next(named, None)
 
 
+def _conflicts(screened: Sequence[Reference], decision: Decision | None) -> tuple[int, int]:
+    """How many records the coders differed on, and how many of those are unresolved."""
+    if not decision:
+        return sum(bool(r.disputed) for r in screened), sum(bool(r.unresolved) for r in screened)
+    asked = decision.question.id
+    return (
+        sum(any(map(decision.is_split, one.disputed.get(asked, ()))) for one in screened),
+        sum(decision.is_split(one.unresolved.get(asked, ())) for one in screened),
+    )
+
+
 def _outcomes(screened: Sequence[Reference], decision: Decision) -> Iterator[Count]:
     question = decision.question
-    labels = Counter(one.labels.get(question.id) for one in screened)
-    excluded = [one for one in screened if one.labels.get(question.id) in decision.exclude]
+    labels = Counter(map(decision.outcome, screened))
+    excluded = [one for one in screened if decision.outcome(one) in decision.exclude]
     yield Count("Included", sum(labels[choice] for choice in decision.include), 3)
     yield Count("Excluded", len(excluded), 3)
     if decision.reason or len(decision.exclude) > 1:
@@ -152,7 +172,7 @@ def _outcomes(screened: Sequence[Reference], decision: Decision) -> Iterator[Cou
     for choice in question.choices:
         if labels[choice.id] and choice.id not in decision.include | decision.exclude:
             yield Count(f"Labelled “{choice.text}”", labels[choice.id], 3)
-    unresolved = sum(question.id in one.unresolved for one in screened)
+    _, unresolved = _conflicts(screened, decision)
     for name, records in ("Still in conflict", unresolved), ("Blank", labels[None] - unresolved):
         if records:
             yield Count(name, records, 3)
@@ -163,7 +183,7 @@ def _why(excluded: Reference, decision: Decision) -> str:
     reason = decision.reason
     if reason and (given := excluded.labels.get(reason.id)):
         return reason.to_words(given)
-    if reason and reason.id in excluded.unresolved:
+    if any(q and q.id in excluded.unresolved for q in (reason, decision.question)):
         return "Reason still in conflict"
     if len(decision.exclude) > 1:
         return decision.question.to_words(excluded.labels[decision.question.id])

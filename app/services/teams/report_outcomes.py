@@ -14,7 +14,7 @@ from crowdsift.app.report.team_source import Conflicts, Ending
 from crowdsift.app.services.tasks.team_labels import OPEN, UNSAMPLED, TeamLabels
 from crowdsift.app.services.tasks.verdicts import DECIDED, Basis, Verdict, differ
 
-Disputed = set[tuple[int, int]]  # (task, question), by their ids.
+Disputed = dict[tuple[int, int], list[Value]]  # The responses, by the ids of task and question.
 
 _ENDINGS = {
     Basis.ADJUDICATED: Ending.DECIDED,
@@ -30,13 +30,15 @@ _ENDINGS = {
 
 def disputed_in(codebook: Codebook, table: ResponseTable) -> Disputed:
     """Where these answers conflict."""
-    disputed: Disputed = set()
+    disputed: Disputed = {}
     for question in codebook.active:
         given = table.of(question)
         said: dict[int, list[Value]] = defaultdict(list)
         for at, value in zip(table.task[given.answer].tolist(), given.values, strict=True):
             said[table.tasks[at]].append(value)
-        disputed.update((task, question.id) for task in said if differ(question, said[task]))
+        disputed |= {
+            (task, question.id): own for task, own in said.items() if differ(question, own)
+        }
     return disputed
 
 
@@ -92,8 +94,12 @@ def _reference(team: TeamLabels, task: int, at_first: Disputed) -> Reference:
     each = [(question, team.of(task, question)) for question in team.codebook.active]
     return Reference(
         {question.id: verdict.value for question, verdict in each},
-        frozenset(q.id for q, verdict in each if _had_conflict(task, q, verdict, at_first)),
-        frozenset(q.id for q, verdict in each if verdict.basis == Basis.CONFLICT),
+        {
+            q.id: [at_first.get((task, q.id), []), list(verdict.responses.values())]
+            for q, verdict in each
+            if _had_conflict(task, q, verdict, at_first)
+        },
+        {q.id: list(v.responses.values()) for q, v in each if v.basis == Basis.CONFLICT},
     )
 
 

@@ -70,7 +70,7 @@ def test_every_record_is_counted_once_from_the_file_to_its_reason(lab):
     assert flow(made) == {
         "Records identified": 10,
         "Duplicates removed": 2,
-        "Left to screen": 8,
+        "After removing duplicates": 8,
         "Not screened": 1,
         "Waiting for a coder": 1,
         "Screened": 6,
@@ -85,6 +85,24 @@ def test_every_record_is_counted_once_from_the_file_to_its_reason(lab):
         "Unresolved": 1,
     }
     assert "We included 1 and excluded 3" in lab.owner.page.blockquote.text
+
+
+def test_two_grounds_for_excluding_are_no_conflict_on_whether_to_include(lab):
+    design, people = "Exclude: design", "Exclude: people"
+    codebook = f"question,type,choice\ndecision,single,Include|{design}|{people}"
+    made = coded_campaign(lab, codebook, search(*range(3)))
+    said = {"Ann": [design, design, "Include"], "Ben": [design, people, people]}
+    coders = with_team(made, said)
+    with lab.instance.db.write() as session:
+        session.exec(delete(Lease))
+    for name, coder in coders.items():
+        coder.reload()
+        for one in said[name]:
+            fill(coder, {"decision": one})
+    counts = flow(made)
+    assert (counts["Excluded"], counts[design], counts["Reason still in conflict"]) == (2, 1, 1)
+    assert (counts["Still in conflict"], counts["Unresolved"], counts["Resolved"]) == (1, 1, 0)
+    assert "disagreed on whether to include 1 record." in lab.owner.page.blockquote.text
 
 
 @pytest.mark.parametrize(
