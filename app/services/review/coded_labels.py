@@ -78,7 +78,7 @@ def infer_labels(
         on_tables([table])
         return table
 
-    read, answers = read_submissions(inputs, codebook_file, on_tables, say)
+    read, answers = read_submissions(inputs, codebook_file, answer_tables(inputs, on_tables), say)
     codebook = read.codebook
     tasks = dict.fromkeys(str(answer.task) for answer in answers)
     memory = MemoryNeed(codebook, len(tasks))
@@ -106,13 +106,13 @@ def infer_labels(
 
 
 def read_submissions(
-    inputs: Inputs, codebook_file: Path, on_tables: OnTables, say: Callable[[str], None]
+    inputs: Inputs, codebook_file: Path, tables: list[Table], say: Callable[[str], None]
 ) -> tuple[CodedAnswers, list[Submission]]:
     """What the files hold, and their answers less the responses to hidden questions."""
     codebook, notes = read_noting(read_table_file(codebook_file, encoding=inputs.encoding))
     for note in notes:
         say(note)
-    read = inputs.columns.read_coded(answer_tables(inputs, on_tables), codebook)
+    read = inputs.columns.read_coded(tables, codebook)
     rules = FormRules(codebook)
     answers = [
         Submission(task, worker, responses)

@@ -11,6 +11,7 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers.controls import how_to_use_codebook
 from crowdsift.app.files.answers.questions import families
 from crowdsift.app.files.answers.results import FileReading
+from crowdsift.app.files.answers.rounds import first_answers
 from crowdsift.app.files.column_names import named
 from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.files.tables.table import Table
@@ -31,12 +32,13 @@ def agreement_table(
     say: Callable[[str], None],
 ) -> Written:
     """The whole table, or the one by pair. Notes go to `say` as they come."""
+    tables = [first_answers(table, say) for table in answer_tables(inputs, on_tables)]
     if codebook_file:
-        read, answers = read_submissions(inputs, codebook_file, on_tables, say)
+        read, answers = read_submissions(inputs, codebook_file, tables, say)
         table = ResponseTable((one.task, one.worker, one.responses, None) for one in answers)
         questions = list(read.codebook.questions)
     else:
-        questions, table = _one_question(inputs, on_tables, say)
+        questions, table = _one_question(inputs, tables, say)
     if not any(question.type in LEVELS for question in questions):
         raise UserError("The codebook has only texts, for which agreement is not measured.")
     if len(table) == len(table.tasks):
@@ -47,10 +49,9 @@ def agreement_table(
 
 
 def _one_question(
-    inputs: Inputs, on_tables: OnTables, say: Callable[[str], None]
+    inputs: Inputs, tables: list[Table], say: Callable[[str], None]
 ) -> tuple[list[Question], ResponseTable]:
     """Takes the labels for unordered choices, even if they are numbers."""
-    tables = answer_tables(inputs, on_tables)
     read = inputs.columns.read(tables)
     _check_one_question(tables, read.readings, say)
     for note in read.notes:

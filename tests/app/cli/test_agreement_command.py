@@ -97,3 +97,20 @@ def test_it_says_when_nothing_is_shared_and_never_writes_over_its_input(folder):
     assert "nothing to compare" in alone.stderr and rows_of(alone)[0]["alpha"] == ""
     assert "would overwrite" in run("answers.csv", "-o", "answers.csv").stderr
     assert (folder / "answers.csv").read_text() == ANSWERS
+
+
+def test_a_teams_recodes_are_not_taken_for_independent_answers(folder):
+    first = ANSWERS.splitlines()[1:]
+    rounds = [f"{row},,1,,no" for row in first] + ["1,ben,1,,2,yes,no", "0,cy,3,,1,,yes"]
+    header = "task,worker,label,version,round,changed,excluded"
+    (folder / "rounds.csv").write_text("\n".join([header, *rounds]))
+    (folder / "codebook.csv").write_text("question,type,choice\nlabel,scale,1|2|3")
+    for options in ([], ["--codebook", "codebook.csv"]):
+        result = run("rounds.csv", *options)
+        assert rows_of(result) == rows_of(run("answers.csv", *options))
+        assert "left out 1 recode" in result.stderr
+
+    header = "task,worker,label,phase,revisions,excluded,version,round\n"
+    for round, warned in ((1, False), (2, True)):
+        (folder / "now.csv").write_text(f"{header}1,a,x,work,0,no,,1\n1,b,y,work,0,no,,{round}")
+        assert ("has 1 recoded answer" in run("now.csv").stderr) == warned

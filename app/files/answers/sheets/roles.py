@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.answers.controls import how_to_change, how_to_read_wide, must_differ
+from crowdsift.app.files.answers.coded.own_export import own_columns
+from crowdsift.app.files.answers.controls import (
+    how_to_change,
+    how_to_read_wide,
+    how_to_use_codebook,
+    must_differ,
+)
 from crowdsift.app.files.answers.layout import ColumnOptions, constant_within
 from crowdsift.app.files.answers.patterns import check_not_private, given_column, pattern_for
 from crowdsift.app.files.answers.privacy import public_columns
@@ -86,7 +92,10 @@ def roles_of(table: Table, options: ColumnOptions, notes: list[str]) -> Roles:
         unknown = [c for c in public_columns(table) if c in free and c != task]
         candidates = _candidates(table, unclear, unknown)
         maybe_wide = "worker" in unclear and nobody and "label" in candidates
-        raise UnclearColumns(table.name, candidates, hint=how_to_read_wide() if maybe_wide else "")
+        hint = how_to_read_wide() if maybe_wide else ""
+        if list(unclear) == ["label"] and own_columns(table.columns):
+            hint = how_to_use_codebook()
+        raise UnclearColumns(table.name, candidates, hint=hint)
     if worker:
         check_not_private(table, "worker", worker)
     return Roles(task, worker, labels)
