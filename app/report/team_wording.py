@@ -186,7 +186,7 @@ def _conflicts(source: TeamSource) -> Iterator[str]:
     conflicts = source.conflicts
     endings = conflicts.in_all
     if conflicts.averaged:
-        yield "Numbers within a question’s tolerance counted as agreeing, and we took their mean."
+        yield "Numbers within a question’s tolerance were no conflict, and we took their mean."
     if total := endings.total():
         tasks = counted(conflicts.tasks, "task")
         if total > conflicts.tasks:

@@ -26,8 +26,11 @@ def lookalikes(noun: str, ids: Iterable[str]) -> list[str]:
     if not twins:
         return []
     more = f" ({len(twins):,} such pairs)" if twins[1:] else ""
+    one, other = twins[0]
+    is_joined = noun == "worker" and one.casefold() == other.casefold()
+    unless = ", unless they go into a campaign" if is_joined else ""
     return [
-        f"Warning: {quoted(twins[0][0])} and {quoted(twins[0][1])} count as two {noun}s{more}. "
+        f"Warning: {quoted(one)} and {quoted(other)} count as two {noun}s{more}{unless}. "
         "Spell them alike if they are one."
     ]
 

@@ -156,7 +156,7 @@ def test_each_question_has_its_alpha_and_opinions_do_not_conflict(lab):
     said = methods(made)
     assert "0.69 for “even” (nominal, 6 tasks, 95%" in said  # 1 - 11 * 1 / (7 * 5)
     assert "1.00 for 3 choices of “factors”" in said and "-0.83 for “liking” (ordinal" in said
-    assert "tolerance counted as agreeing" in said and "had 2 conflicts on 1 task," in said
+    assert "tolerance were no conflict" in said and "had 2 conflicts on 1 task," in said
 
 
 def test_the_appendix_prints_the_codebook_and_its_revisions(lab):
