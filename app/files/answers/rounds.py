@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crowdsift.algorithms.results.label_table import free_names
-from crowdsift.app.files.answers.coded.own_export import own_columns
+from crowdsift.app.files.answers.own_export import own_columns
 from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables.table import Table
 

@@ -7,13 +7,13 @@ from crowdsift.app.files import column_names as names
 from crowdsift.app.files.answers.coded.cells import CellReader
 from crowdsift.app.files.answers.coded.columns import Columns, find_columns
 from crowdsift.app.files.answers.coded.long_form import LongForm
-from crowdsift.app.files.answers.coded.own_export import own_columns
 from crowdsift.app.files.answers.coded.repeats import combined
 from crowdsift.app.files.answers.coded.results import NOTHING_TICKED, Given
 from crowdsift.app.files.answers.coded.rows import Pair, Rows
 from crowdsift.app.files.answers.extraction import REPLACED, Extracted, add_inputs, public_inputs
 from crowdsift.app.files.answers.layout import THE_FILE, ColumnOptions, cells_of
 from crowdsift.app.files.answers.notes import LeftOut
+from crowdsift.app.files.answers.own_export import own_columns
 from crowdsift.app.files.answers.privacy import masked, public_columns
 from crowdsift.app.files.answers.reader import check_table
 from crowdsift.app.files.answers.results import FileReading

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files import column_names as names
-from crowdsift.app.files.answers.coded.own_export import own_columns
 from crowdsift.app.files.answers.controls import (
     how_to_change,
     how_to_read_wide,
@@ -14,6 +13,7 @@ from crowdsift.app.files.answers.controls import (
     must_differ,
 )
 from crowdsift.app.files.answers.layout import ColumnOptions, constant_within
+from crowdsift.app.files.answers.own_export import own_columns
 from crowdsift.app.files.answers.patterns import check_not_private, given_column, pattern_for
 from crowdsift.app.files.answers.privacy import public_columns
 from crowdsift.app.files.answers.questions import (
