@@ -52,11 +52,16 @@ class Splits:
     pair_names: dict[int, tuple[str, str]]
 
 
-def read_splits(session: Session, campaign: Campaign, by: str | None) -> Splits:
-    """Reads the tasks once for their columns' names, and again for the one that `by` names."""
+def read_splits(
+    session: Session, campaign: Campaign, by: str | None, most_tasks: int | None = None
+) -> Splits:
+    """Reads the tasks once for their columns' names, and again for the one that `by` names.
+
+    Without `by`, `most_tasks` may limit the reading to the first tasks.
+    """
     columns: dict[str, None] = {}
     pair_names, domain_of, domains = {}, {}, domain_names(session)
-    for task, cells in _task_cells(session, campaign):
+    for task, cells in _task_cells(session, campaign, None if by else most_tasks):
         columns.update(dict.fromkeys(cells))
         domain_of[task.id] = domains[task.domain_id or campaign.domain_id]
         if "a_name" in cells and "b_name" in cells:
@@ -89,8 +94,10 @@ def read_splits(session: Session, campaign: Campaign, by: str | None) -> Splits:
     )
 
 
-def _task_cells(session: Session, campaign: Campaign) -> Iterable[tuple[Any, dict[str, str]]]:
-    tasks = select(Task).where(Task.within(campaign), ~col(Task.retired))
+def _task_cells(
+    session: Session, campaign: Campaign, most: int | None = None
+) -> Iterable[tuple[Any, dict[str, str]]]:
+    tasks = select(Task).where(Task.within(campaign), ~col(Task.retired)).limit(most)
     for task in session.connection().execute(tasks.order_by(col(Task.position))):
         yield task, task.extra | shown_cells(task)
 

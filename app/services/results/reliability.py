@@ -26,6 +26,7 @@ from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook
 
 MOST_LISTED = 15  # Pairs, groups or confusions.
 MOST_EXAMPLES = 20
+TASKS_READ_FOR_COLUMNS = 10_000
 # Work is counted in responses read. This much takes about as long as starting a process.
 LONG_WORK, WORK_OF_A_ROW = 100_000, 300
 
@@ -155,7 +156,8 @@ def _detail(
     def part(name: str, workers: list[int], theirs: Ratings) -> Part:
         return Part(name, workers, measure(theirs), examples(disputed(theirs)))
 
-    names, splits = member_names(session, campaign), read_splits(session, campaign, by)
+    names = member_names(session, campaign)
+    splits = read_splits(session, campaign, by, TASKS_READ_FOR_COLUMNS)
     pairs, groups, most = [], [], MOST_LISTED + 1
     for pair, theirs in by_pair(ratings, most):
         workers = sorted((table.workers[at] for at in pair), key=names.__getitem__)
