@@ -130,11 +130,10 @@ def mid_ranks(totals: Floats) -> Floats:
 def distances(one: Floats, other: Floats, points: Floats | None = None) -> Floats:
     """Adds up the distances from some responses to others, given as totals by code (last axis)."""
     sizes = one.sum(axis=-1), other.sum(axis=-1)
-    apart: Floats
     if points is None:
         apart = sizes[0] * sizes[1] - (one * other).sum(axis=-1)
     else:
         sums = (one * points).sum(axis=-1), (other * points).sum(axis=-1)
         squares = (one * points**2).sum(axis=-1), (other * points**2).sum(axis=-1)
         apart = squares[0] * sizes[1] + squares[1] * sizes[0] - 2 * sums[0] * sums[1]
-    return apart
+    return np.asarray(apart)
