@@ -19,7 +19,10 @@ assert not sample.exists(), "This format has its sample."
 with tempfile.TemporaryDirectory() as folder:
     lab = FullLab(Path(folder))
     expected = {"answers": lab.pictures.export("answers"), "pages": [lab.plan, lab.experiment]}
-    expected["exports"] = {f"{lab.coded.url}/answers.csv": lab.coded.export("answers")}
+    expected["exports"] = {
+        f"{made.url}/{kind}.csv": made.export(kind)
+        for made, kind in ((lab.coded, "answers"), (lab.team, "answers"), (lab.team, "rounds"))
+    }
     sample.with_suffix(".json").write_text(json.dumps(expected))
     # As a crash leaves it, before its import commits.
     steps.store(lab.instance, 1, [(StepKind.GOLD, [(9, 0, True)])], lambda share: None)
