@@ -51,11 +51,11 @@ def delimited_rows(text: str, name: str) -> Iterator[Row]:
         quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
         strict=True,
     )
-    line = 1
+    line, guarded = 1, "'" in text
     try:
         for cells in reader:
             if not is_blank(cells):
-                row = Row(line, [unguard(cell) for cell in cells])
+                row = Row(line, [unguard(cell) for cell in cells] if guarded else cells)
                 if escaped:
                     row.cells = [cell.replace(quoting.ESCAPED_QUOTE, '"') for cell in row.cells]
                 if row_names:

@@ -175,13 +175,14 @@ def _under_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
     # Some programs end every row but the header with a separator.
     usual_width = max(width, min((len(row.cells) for row in body), default=0))
     for row in body:
+        if len(row.cells) == width:
+            continue
         if len(row.cells) > usual_width or not is_blank(row.cells[width:]):
             row.problem = (
                 f"There are {len(row.cells)} cells but {width} columns. A stray comma or other "
                 "separator? Put text that holds one in quotation marks."
             )
-        if len(row.cells) != width:
-            row.cells = (row.cells + [""] * width)[:width]
+        row.cells = (row.cells + [""] * width)[:width]
     used = [
         at for at in range(width) if header[at].strip() or any(r.cells[at].strip() for r in body)
     ]

@@ -89,9 +89,10 @@ def _store(transaction: WorkTransaction, card: RecodeCard, given: Given) -> Draf
 
 
 def _go_on(transaction: WorkTransaction, notice: str | None) -> Step:
-    timing.count(transaction)
-    # Time on these screens is not that of a task that they may still hold.
-    leasing.let_go(transaction)
+    if transaction.campaign.has_team:  # No other campaign has these screens.
+        timing.count(transaction)
+        # Time on them is not that of a task that the coder may still hold.
+        leasing.let_go(transaction)
     return next_step(transaction, notice)
 
 
