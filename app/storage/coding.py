@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select
 
-from crowdsift.algorithms.questions.base import CodedChoice
+from crowdsift.algorithms.questions.base import CodedChoice, Responses
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.single import Scale, Single
 from crowdsift.app.models import Answer, Campaign, Choice, Revision
@@ -43,9 +43,8 @@ def read_coding(
         if (revision := earlier.get(answer.id)) is None:
             yield answer
             continue
-        stored = revision.earlier_responses or {str(ONLY_QUESTION): revision.earlier_choice_id}
         version = revision.earlier_version or min(answer.version, 1)
-        yield answer._replace(responses=decoded(codebook, stored), version=version)
+        yield answer._replace(responses=said_before(codebook, revision), version=version)
 
 
 def read_kept_versions(
@@ -63,6 +62,12 @@ def read_kept_versions(
         for id, task, worker, now in session.exec(rows.where(has_any, *where))
         if (kept := earlier[id].earlier_kept_versions if id in earlier else now)
     }
+
+
+def said_before(codebook: Codebook, revision: Revision) -> Responses:
+    """The responses that an answer had until that revision."""
+    stored = revision.earlier_responses or {str(ONLY_QUESTION): revision.earlier_choice_id}
+    return decoded(codebook, stored)
 
 
 def _before_later_recodes(

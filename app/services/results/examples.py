@@ -10,8 +10,8 @@ from crowdsift.algorithms.questions.base import Question
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Task
-from crowdsift.app.services.results.reliability import MOST_EXAMPLES, member_names, recoded_rounds
-from crowdsift.app.services.review.answer_sheet import answers_in_use
+from crowdsift.app.services.results.reliability import MOST_EXAMPLES, recoded_rounds
+from crowdsift.app.services.review.answer_sheet import answers_in_use, member_names
 from crowdsift.app.services.tasks.cards import Card, card_for
 from crowdsift.app.storage.coding import as_codebook, read_coding
 

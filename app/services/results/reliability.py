@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.algorithms.questions.base import CodedChoice, Question
@@ -14,13 +14,13 @@ from crowdsift.algorithms.results.ratings import LEVELS, Ratings
 from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Membership, Worker
+from crowdsift.app.models import Campaign
 from crowdsift.app.report.overlap import disputed_got_more
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.results.groups import read_splits
 from crowdsift.app.services.results.long_reads import work_out
 from crowdsift.app.services.review import reliability_table as tables
-from crowdsift.app.services.review.answer_sheet import read_round
+from crowdsift.app.services.review.answer_sheet import member_names, read_round
 from crowdsift.app.services.tasks.recodes import RoundProgress, rounds_of
 from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook
 
@@ -96,11 +96,6 @@ def recoded_rounds(session: Session, campaign: Campaign, asked: int) -> list[Rou
     if asked not in (FIRST_ROUND, *(one.round.number for one in rounds)):
         raise NotFound("Nothing was recoded in that round.")
     return rounds
-
-
-def member_names(session: Session, campaign: Campaign) -> dict[int, str]:
-    members = select(Worker.id, Worker.name).join(Membership)
-    return dict(session.exec(members.where(Membership.campaign_id == campaign.id)).all())
 
 
 def _is_long(in_parts: bool, session: Session, campaign: Campaign) -> bool:

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.results.responses import ResponseTable
 from crowdsift.app.live.state import counted_answers
-from crowdsift.app.models import Answer, Campaign, Choice, Gold, Task
+from crowdsift.app.models import Answer, Campaign, Choice, Gold, Membership, Task, Worker
 from crowdsift.app.services.common.domains import domain_names
 from crowdsift.app.storage.coding import read_coding, read_kept_versions
 from crowdsift.app.storage.responses import read_answers
@@ -81,6 +81,11 @@ def read_round(
     kept = read_kept_versions(session, in_use, after=round) if campaign.has_team else None
     answers = read_coding(session, codebook, in_use, after=round)
     return ResponseTable(((a.task_id, a.worker_id, a.responses, a.version) for a in answers), kept)
+
+
+def member_names(session: Session, campaign: Campaign) -> dict[int, str]:
+    members = select(Worker.id, Worker.name).join(Membership)
+    return dict(session.exec(members.where(Membership.campaign_id == campaign.id)).all())
 
 
 def answers_in_use(campaign: Campaign) -> ColumnElement[bool]:

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import select
-
 from crowdsift.algorithms.quality.agreement import Agreement, agreement, agreement_by_domain
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Membership, Worker
+from crowdsift.app.models import Campaign
 from crowdsift.app.report import render_report
 from crowdsift.app.report.by_question import render_codebook_report
 from crowdsift.app.report.overlap import extra_answers
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.review.answer_sheet import (
     MOST_ANSWERS_FOR_A_PAGE,
+    member_names,
     read_sheet,
     sample_of,
 )
@@ -32,11 +31,10 @@ class Agreements:
 
 def agreements(instance: Instance, campaign: Campaign) -> Agreements:
     """The figures of a campaign without a codebook, overall and by domain."""
-    members = select(Worker.id, Worker.name).join(Membership)
     with instance.db.read() as session:
         answers = count_answers(session, campaign)
         sheet = read_sheet(session, campaign, sample_of(campaign, answers))
-        names = dict(session.exec(members.where(Membership.campaign_id == campaign.id)).all())
+        names = member_names(session, campaign)
     order, several = sheet.order(campaign), len(set(sheet.domain_of.values())) > 1
     by_domain = agreement_by_domain(sheet.answers, sheet.domain_of, order) if several else {}
     return Agreements(

@@ -38,8 +38,8 @@ from crowdsift.app.services.tasks.verdicts import (
     mean,
     vote,
 )
-from crowdsift.app.storage.coding import ONLY_QUESTION, read_coding
-from crowdsift.app.storage.responses import CodedAnswer, decoded, read_known
+from crowdsift.app.storage.coding import ONLY_QUESTION, read_coding, said_before
+from crowdsift.app.storage.responses import CodedAnswer, read_known
 
 OPEN, SETTLED, CONFLICT, UNSAMPLED = "open", "settled", "conflict", "not in the sample"
 ADJUDICATED, AUDITED, GOLD = Basis.ADJUDICATED.value, Basis.AUDITED.value, Basis.GOLD.value
@@ -210,8 +210,7 @@ def _mark_outdated(
         changes[answer_id].append((given_at, {}))
     revised = select(Revision).join(Answer).where(Revision.revised_at > first, *counted)
     for row in session.exec(revised.order_by(col(Revision.id))):
-        stored = row.earlier_responses or {str(ONLY_QUESTION): row.earlier_choice_id}
-        changes[row.answer_id].append((row.revised_at, decoded(codebook, stored)))
+        changes[row.answer_id].append((row.revised_at, said_before(codebook, row)))
     for task, question, ruling, at in decisions:
         for answer in given.get(task, {}).values():
             then = next((said for when, said in changes[answer.id] if when > at), answer.responses)

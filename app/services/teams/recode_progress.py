@@ -12,7 +12,7 @@ from crowdsift.app.models import Campaign, Recode, Task
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.tasks import recodes
 from crowdsift.app.services.tasks.recodes import RoundProgress
-from crowdsift.app.services.workers.identities import distinct_names
+from crowdsift.app.services.teams.disputes import coder_names
 from crowdsift.app.storage.coding import as_codebook
 
 
@@ -20,9 +20,8 @@ from crowdsift.app.storage.coding import as_codebook
 class Rounds:
     codebook: Codebook
     rounds: list[RoundProgress]
-    coders: dict[
-        int, list[tuple[str, int, int]]
-    ]  # By round: a name, recodes done, and of how many.
+    # By round: a name, recodes done, and of how many.
+    coders: dict[int, list[tuple[str, int, int]]]
 
     @property
     def outstanding(self) -> int:
@@ -34,7 +33,7 @@ def progress(instance: Instance, campaign: Campaign) -> Rounds:
     counts = counts.join(Task).where(Recode.campaign_id == campaign.id, ~col(Task.retired))
     coders = defaultdict(list)
     with instance.db.read() as session:
-        names = {worker.id: name for worker, name in distinct_names(session, campaign.id)}
+        names = coder_names(session, campaign)
         for round, worker, done, total in session.exec(
             counts.group_by(col(Recode.round), col(Recode.worker_id))
         ):
