@@ -19,6 +19,9 @@ from crowdsift.app.views.common import errors, filters, guards, jobs, once, ques
 from crowdsift.app.views.domains import domains
 from crowdsift.app.views.importing import answer_imports, task_imports
 from crowdsift.app.views.planning import experiments, plans, rehearsals
+from crowdsift.app.views.predictions import learning, prediction_files
+from crowdsift.app.views.prompting import prompting
+from crowdsift.app.views.proof import models
 from crowdsift.app.views.recruiting import pay, recruiting, study
 from crowdsift.app.views.results import results
 from crowdsift.app.views.review import review
@@ -42,6 +45,10 @@ OWNER_AREAS = (
     reviewers,
     recodes,
     reliability,
+    models,
+    learning,
+    prediction_files,
+    prompting,
     domains,
     gold,
     annotators,

@@ -7,6 +7,8 @@ from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.imports import ImportStep
 from crowdsift.app.models.instance import Job, JobState, Login, Owner, Setting
 from crowdsift.app.models.pay import Payment, PaymentLine, Submission
+from crowdsift.app.models.predictions import Example, Prediction, Predictor, PredictorKind
+from crowdsift.app.models.prompting import Prompt
 from crowdsift.app.models.recruiting import Ending, Platform, PlatformStatus, Study
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
 from crowdsift.app.models.teams import (
@@ -36,6 +38,7 @@ __all__ = [
     "Domain",
     "DomainSetup",
     "Ending",
+    "Example",
     "Flag",
     "Gold",
     "GoldRole",
@@ -54,7 +57,11 @@ __all__ = [
     "Phase",
     "Platform",
     "PlatformStatus",
+    "Prediction",
+    "Predictor",
+    "PredictorKind",
     "Profile",
+    "Prompt",
     "QuestionRow",
     "Recode",
     "RecodeRound",

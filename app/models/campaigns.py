@@ -51,6 +51,9 @@ class Campaign(Numbered, table=True):
     duplicates: int = 0  # References that its imports left out, for the report's count.
     searches: dict[str, int] | None = optional_json()  # The records of each RIS file, by digest.
 
+    has_predictions: bool = False  # It has a `Predictor`.
+    learns_from_text: bool = False
+
     # Each is raised by a change to its questions, and is 0 while there are none.
     codebook_version: int = 0
     questionnaire_version: int = 0
@@ -87,6 +90,10 @@ class Campaign(Numbered, table=True):
     @property
     def has_codebook(self) -> bool:
         return self.codebook_version > 0
+
+    @property
+    def uses_models(self) -> bool:
+        return self.has_predictions or self.learns_from_text
 
     @property
     def overlap(self) -> Overlap:

@@ -53,7 +53,7 @@ def read_answers(
     cells = cells.where(col(Response.answer_id).in_(chosen))
     connection = session.connection()
     stream = iter(connection.execute(cells.order_by(col(Response.answer_id))))
-    readers = {question.id: _reader(question) for question in codebook.questions}
+    readers = {question.id: value_reader(question) for question in codebook.questions}
     cell = next(stream, None)
     for id, task_id, worker_id, version, swapped in connection.execute(heads):
         responses = {}
@@ -69,7 +69,7 @@ def read_known(
     session: Session, codebook: Codebook, *where: ColumnElement[bool] | bool
 ) -> dict[int, Responses]:
     """By task, the known values that meet the conditions, for questions with a right answer."""
-    asked = {q.id: _reader(q) for q in codebook.questions if q.has_right_answer}
+    asked = {q.id: value_reader(q) for q in codebook.questions if q.has_right_answer}
     query = select(Known.task_id, Known.question_id, type_coerce(Known.value, String))
     known: dict[int, Responses] = defaultdict(dict)
     for task, question, stored in session.exec(
@@ -91,7 +91,7 @@ def encoded(responses: Mapping[int, Value]) -> dict[str, Any]:
     return {str(question): value for question, value in responses.items()}
 
 
-def _reader(question: Question) -> Callable[[Any], Value]:
+def value_reader(question: Question) -> Callable[[Any], Value]:
     """Turns a stored cell into a response, or into None if that does not fit the question."""
 
     def read(stored: Any) -> Value:

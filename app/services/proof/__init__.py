@@ -1,0 +1,1 @@
+"""How far models can be trusted, from a blind random sample."""
