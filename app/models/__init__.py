@@ -8,7 +8,7 @@ from crowdsift.app.models.imports import ImportStep
 from crowdsift.app.models.instance import Job, JobState, Login, Owner, Setting
 from crowdsift.app.models.pay import Payment, PaymentLine, Submission
 from crowdsift.app.models.predictions import Example, Prediction, Predictor, PredictorKind
-from crowdsift.app.models.prompting import Prompt
+from crowdsift.app.models.prompting import DomainReply, Prompt, PromptRun, Reply
 from crowdsift.app.models.recruiting import Ending, Platform, PlatformStatus, Study
 from crowdsift.app.models.tasks import Choice, Gold, GoldRole, Task
 from crowdsift.app.models.teams import (
@@ -36,6 +36,7 @@ __all__ = [
     "Decision",
     "Detection",
     "Domain",
+    "DomainReply",
     "DomainSetup",
     "Ending",
     "Example",
@@ -62,10 +63,12 @@ __all__ = [
     "PredictorKind",
     "Profile",
     "Prompt",
+    "PromptRun",
     "QuestionRow",
     "Recode",
     "RecodeRound",
     "Record",
+    "Reply",
     "Resolution",
     "Response",
     "Revision",

@@ -54,11 +54,47 @@ def _add_prompting() -> None:
         *_required(sa.Integer, "id", "predictor_id"),
         *_required(sa.String, "url", "model", "text"),
         *_required(sa.Float, "made_at"),
+        *_required(sa.Boolean, "sends_images"),
+        sa.Column("edited_for", sa.String()),
+        sa.Column("input_price", sa.Float()),
+        sa.Column("output_price", sa.Float()),
         *_belongs("prompt", "predictor"),
         sa.PrimaryKeyConstraint("id", name="pk_prompt"),
         sqlite_autoincrement=True,
     )
     op.create_index("ix_prompt_predictor_id", "prompt", ["predictor_id"])
+    op.create_table(
+        "promptrun",
+        *_required(sa.Integer, "id", "prompt_id", "concurrency", "max_tokens"),
+        *_required(sa.Boolean, "trial"),
+        *_required(sa.Float, "timeout"),
+        sa.Column("job_id", sa.Integer()),
+        sa.Column("limit", sa.Integer()),
+        *_belongs("promptrun", "prompt"),
+        sa.PrimaryKeyConstraint("id", name="pk_promptrun"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_promptrun_prompt_id", "promptrun", ["prompt_id"])
+    op.create_table(
+        "reply",
+        *_required(sa.Integer, "id", "promptrun_id", "task_id"),
+        *_required(sa.Float, "at"),
+        *_required(sa.String, "problem"),
+        *_required(sa.Boolean, "blank"),
+        sa.Column("input_tokens", sa.Integer()),
+        sa.Column("output_tokens", sa.Integer()),
+        *_belongs("reply", "promptrun", "task"),
+        sa.PrimaryKeyConstraint("id", name="pk_reply"),
+    )
+    for column in ("promptrun_id", "task_id"):
+        op.create_index(f"ix_reply_{column}", "reply", [column])
+    op.create_table(
+        "domainreply",
+        *_required(sa.Integer, "task_id"),
+        *_required(sa.String, "asked", "domain"),
+        *_belongs("domainreply", "task"),
+        sa.PrimaryKeyConstraint("task_id", name="pk_domainreply"),
+    )
 
 
 def _add_priors() -> None:
