@@ -10,6 +10,8 @@ from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.algorithms.engine.labelling import Labelling
 from crowdsift.algorithms.inference.aggregation import Result, aggregate
 from crowdsift.algorithms.inference.ranking import rank
+from crowdsift.algorithms.quality.alternative_annotator import alt_test
+from crowdsift.algorithms.quality.prevalence import prevalence
 from crowdsift.algorithms.screening.screening import Screening
 from crowdsift.simulator.forecast.accuracy import Forecast, forecast
 
@@ -20,6 +22,8 @@ __all__ = [
     "Result",
     "Screening",
     "aggregate",
+    "alt_test",
     "forecast",
+    "prevalence",
     "rank",
 ]
