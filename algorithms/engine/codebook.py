@@ -14,6 +14,8 @@ from crowdsift.algorithms.core.domain_vectors import Domains
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.engine.demands import FixedDemand, InferredDemand
 from crowdsift.algorithms.engine.entries import Entries
+from crowdsift.algorithms.engine.guidance import Learner, learn_here
+from crowdsift.algorithms.engine.part_clues import PredictedValue, clues_by_part, modelled
 from crowdsift.algorithms.engine.part_fits import PartsFit, PartsSnapshot, Records
 from crowdsift.algorithms.engine.part_models import PartModels
 from crowdsift.algorithms.engine.part_qualities import worker_qualities
@@ -108,6 +110,20 @@ class CodebookLabelling(Routing):
         ledger = self._router.ledger
         ledger.count_incomplete(_ALL, self._entries.per_task() - ledger.answers)
 
+    def use_models(
+        self, predictions: Iterable[PredictedValue], learner: Learner | None = None
+    ) -> None:
+        """Refits under priors from these predictions, and goes on doing so.
+
+        A `learner` may add clues of its own, so with one every inferred question gets a prior.
+        """
+        models = self._models
+        clues = clues_by_part(models.parts, models.tasks, predictions, every=learner is not None)
+        if clues:
+            models.clues, models.learner = clues, learner or learn_here
+            self._sheet.modelled = np.zeros(self._needed.shape, bool)
+            self.refit()
+
     def record(self, answer: Submission) -> None:
         """Takes an answer into account at once. It replaces the worker's earlier one, if any.
 
@@ -172,6 +188,8 @@ class CodebookLabelling(Routing):
     def adopt(self, fitted: PartsFit) -> None:
         """Swaps a fit in and replays what came since its snapshot. An overtaken fit is dropped."""
         if self._models.adopt(fitted):
+            if self._sheet.modelled is not None:
+                self._sheet.modelled[:] = modelled(self.codebook, fitted) & self._entries.asked
             self._follow(_ALL)
             self._router.requeue_all()
 
@@ -190,6 +208,8 @@ class CodebookLabelling(Routing):
         """The labels as they stand, without a refit."""
         arrays = ("truth", "votes", "responses", "confidence", "applies", "is_known")
         copies = {name: getattr(self._sheet, name).copy() for name in arrays}
+        if self._sheet.modelled is not None:
+            copies["modelled"] = self._sheet.modelled.copy()
         parts, checked = self._models.parts, self._models.fit.calibrated_on
         counts = {q.id: int(checked[parts.of_question[q.id]].max()) for q in parts.questions}
         return replace(self._sheet, known=dict(self._known), calibrated_on=counts, **copies)
@@ -202,6 +222,7 @@ class CodebookLabelling(Routing):
             inferred.expected(overlap, complete), fixed.wanted(overlap, complete, _ALL)
         )
         confidence, labelled = inferred.least_confidence()
+        guided = self._sheet.modelled
         return self._standing(
             present,
             label_index=np.where(labelled, 0, -1),
@@ -212,6 +233,8 @@ class CodebookLabelling(Routing):
             # Where tasks never close, what remains is to give each its fewest.
             expected=np.where(np.isinf(expected), (overlap.fewest - complete).clip(0), expected),
             calibrated_on=int(self._models.fit.calibrated_on.max(initial=0)),
+            modelled=labelled & (False if guided is None else any_in_row(guided & self._needed)),
+            helpfulness=self._models.helpfulness,
         )
 
     def _enrolled(self, worker: Name) -> Name:

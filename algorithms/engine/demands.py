@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule
 from crowdsift.algorithms.assignment.overlap import (
     Overlap,
     answers_expected,
@@ -56,6 +57,24 @@ class InferredDemand(_Demand):
         self._models, self._parts = models, models.parts
         self._column_of_part = self.columns[self._parts.question_of_part]
 
+    @property
+    def is_proven(self) -> bool:
+        return any(one.proven for one in self._models.helpfulness.values())
+
+    def is_sure(self, rule: ModelRule, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
+        """Whether each needed label is settled as usual, or is sure under a proven prior."""
+        sheet, helpfulness = self._sheet, self._models.helpfulness
+        assert sheet.modelled is not None
+        proven = [q.id in helpfulness and helpfulness[q.id].proven for q in self._parts.questions]
+        responses, confidence = self._evidence(answers, tasks)
+        backed = (sheet.modelled[tasks] & sheet.has_label(tasks))[:, self.columns] & proven
+        sure = backed & (sheet.confidence[tasks, self.columns] >= rule.confidence)
+        left_blank = (responses > 0) & (sheet.responses[tasks, self.columns] == 0)
+        done = sure | left_blank | is_confident(overlap, responses, confidence)
+        needed = self._needed[tasks, self.columns]
+        unsettled = any_in_row(needed & ~done) | self.contradicting(tasks)
+        return any_in_row(needed & sure) & ~unsettled
+
     def unsettled(self, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
         """By (task, question), the labels that fall short of the rule for stopping."""
         needed = self._needed[tasks, self.columns]
@@ -104,23 +123,23 @@ class InferredDemand(_Demand):
         return score
 
     def least_confidence(self) -> tuple[Floats, Flags]:
-        """Each task's least sure label from the crowd, and whether it has any."""
+        """Each task's least sure inferred label, and whether it has any."""
         labelled = self._labelled()
         confidence = np.where(labelled, self._sheet.confidence[:, self.columns], 1.0)
         return confidence.min(axis=1, initial=1.0), any_in_row(labelled)
 
-    def contradicting(self) -> Flags:
+    def contradicting(self, tasks: slice = _ALL) -> Flags:
         """The tasks with a label that is a choice which none of their answers gave."""
-        parts, truth, votes = self._parts, self._models.truth, self._models.votes
+        parts, truth, votes = self._parts, self._models.truth[tasks], self._models.votes[tasks]
         overruled = parts.largest(truth * (votes == 0)) > parts.largest(truth * (votes > 0)) + 1e-9
-        counted = self._labelled()[:, parts.question_of_part] & (parts.sums(votes) > 0)
+        counted = self._labelled(tasks)[:, parts.question_of_part] & (parts.sums(votes) > 0)
         return any_in_row(overruled & counted)
 
     def _needed_parts(self, tasks: Ints | slice) -> Flags:
         return self._needed[tasks][:, self._column_of_part] & ~self._parts.is_retired_tick
 
-    def _labelled(self) -> Flags:
-        return self._needed[:, self.columns] & (self._sheet.responses[:, self.columns] > 0)
+    def _labelled(self, tasks: slice = _ALL) -> Flags:
+        return (self._needed[tasks] & self._sheet.has_label(tasks))[:, self.columns]
 
     def _evidence(self, answers: Ints, tasks: slice) -> tuple[Ints, Floats]:
         """The responses that count toward the fewest, and the confidence.
@@ -142,6 +161,8 @@ class FixedDemand(_Demand):
 
     An optional text, such as a box for comments, holds no task open unless it is all there is.
     """
+
+    is_proven = False  # No model stands in for these responses.
 
     def __init__(self, sheet: LabelSheet, needed: Flags, policy: Policy) -> None:
         codebook = sheet.codebook
@@ -169,6 +190,9 @@ class FixedDemand(_Demand):
 
     def score(self, worker: Name, tasks: Ints, load: Ints) -> Floats:
         return -load.astype(float) if self._is_even else self._worth(tasks, load)
+
+    def is_sure(self, rule: ModelRule, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
+        return np.zeros(len(answers), bool)
 
     def _worth(self, tasks: Ints | slice, load: Ints) -> Floats:
         """What one more response takes off the variance of a mean, by a first one's worth."""

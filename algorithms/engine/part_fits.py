@@ -1,5 +1,6 @@
 """Fits a model to each part of a codebook, from a snapshot, with no engine in reach."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +9,15 @@ import numpy as np
 from crowdsift.algorithms.core.answers import Answers
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, any_in_row
 from crowdsift.algorithms.core.tasks import TaskTable
+from crowdsift.algorithms.engine.guidance import Guidance, Learner, Lesson
 from crowdsift.algorithms.engine.parts import BLANK, Parts
+from crowdsift.algorithms.engine.refit import unaided_quality
 from crowdsift.algorithms.inference.calibration import calibrate
-from crowdsift.algorithms.inference.docs import Votes
 from crowdsift.algorithms.inference.methods import Method, estimate
 from crowdsift.algorithms.inference.prior import Prior
 from crowdsift.algorithms.inference.quality import Tally
 from crowdsift.algorithms.inference.track_records import track_records
+from crowdsift.algorithms.prediction.clues import Clues
 
 Records = dict[Name, dict[Name, tuple[float, float]]]
 
@@ -30,6 +33,7 @@ class PartsFit:
     calibrated_on: Ints
     records: Records
     whole_responses: dict[int, Tally]  # To each multi-select, by its id.
+    guidance: dict[int, Guidance]  # By part, for those that have clues.
 
     def track_records(self) -> Records:
         """{worker: {domain: (expected correct, total)}}, summed over the questions.
@@ -54,6 +58,8 @@ class PartsSnapshot:
     method: Method
     serial: int  # Later snapshots have higher ones.
     changes: int  # How many the engine had recorded.
+    clues: Mapping[int, Clues]  # By part.
+    learner: Learner
 
     def fit(self) -> PartsFit:
         parts, shape = self.parts, self.history.total.shape
@@ -63,9 +69,10 @@ class PartsSnapshot:
         calibrations[0] = 1
         records: Records = {}
         right: dict[int, Floats] = {}  # Each answer's chance of having all its ticks right.
+        guidance = self._guidance()
         for part in range(len(parts)):
-            votes = self._votes(part)
-            history = Tally.empty(*shape) if parts.is_tick[part] else self.history
+            lesson = self._lesson(part)
+            votes, history = lesson.votes(guidance.get(part)), lesson.history
             fit = estimate(votes, history, self.method)
             stated = fit.truth
             if calibration := calibrate(votes, history, self.method):
@@ -81,7 +88,10 @@ class PartsSnapshot:
                 so_far = right.setdefault(question, np.ones(len(self.task)))
                 so_far[self.outcomes[:, part] != BLANK] *= chance
             else:
-                _add(records, track_records(votes.tasks, votes.answers, self.workers, fit.quality))
+                quality = fit.quality
+                if part in guidance:
+                    quality = unaided_quality(lesson.votes(), history, self.method)
+                _add(records, track_records(lesson.tasks, lesson.answers, self.workers, quality))
         by_part: Any = priors  # Shrinkage works on arrays of priors as it does on one.
         prior = Prior(by_part[0], by_part[1], by_part[2][:, None])
         sharpness, discount, gold_tasks = calibrations
@@ -95,6 +105,7 @@ class PartsSnapshot:
             gold_tasks.astype(int),
             records,
             {question: self._tally(question, chances) for question, chances in right.items()},
+            guidance,
         )
 
     def _tally(self, question: int, right: Floats) -> Tally:
@@ -110,15 +121,21 @@ class PartsSnapshot:
             np.add.at(tally.total, (worker, domain[task]), weight[task])
         return tally
 
-    def _votes(self, part: int) -> Votes:
+    def _guidance(self) -> dict[int, Guidance]:
+        lessons = [self._lesson(part) for part in self.clues]
+        learned = self.learner(lessons, self.method) if lessons else []
+        return dict(zip(self.clues, learned, strict=True))
+
+    def _lesson(self, part: int) -> Lesson:
         table = self.tasks.asking(
             int(self.parts.width[part]), self.known[:, part], self.is_random[:, part]
         )
         given = self.outcomes[:, part] != BLANK
         choice = self.outcomes[given, part].astype(np.int32)
-        return Votes(
-            table, Answers(self.task[given], self.worker[given], choice), len(self.workers)
-        )
+        answers = Answers(self.task[given], self.worker[given], choice)
+        is_tick = self.parts.is_tick[part]
+        history = Tally.empty(*self.history.total.shape) if is_tick else self.history
+        return Lesson(table, answers, history, self.clues.get(part, Clues()))
 
 
 def _add(records: Records, more: Records) -> None:

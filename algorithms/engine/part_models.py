@@ -8,11 +8,13 @@ import numpy as np
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.tasks import TaskTable
+from crowdsift.algorithms.engine.guidance import Helpfulness, Learner, learn_here
 from crowdsift.algorithms.engine.part_fits import PartsFit, PartsSnapshot
 from crowdsift.algorithms.engine.parts import BLANK, Parts
 from crowdsift.algorithms.inference.contradiction import LEAST_SKILL
 from crowdsift.algorithms.inference.methods import Method
 from crowdsift.algorithms.inference.quality import Tally, TrackRecord
+from crowdsift.algorithms.prediction.clues import Clues
 
 # A probability is kept this far from 0 between refits, so that a new answer can still move it.
 _FLOOR = 1e-9
@@ -33,6 +35,8 @@ class PartModels:
         self._is_random: Flags = np.zeros(self.known.shape, bool)
         self.votes: Ints = np.zeros((len(tasks), len(parts.part_of_cell)), np.int32)
         self.truth: Floats = np.empty(self.votes.shape)
+        self.clues: dict[int, Clues] = {}  # By part. They count from the next refit.
+        self.learner: Learner = learn_here
         self._task, self._worker, self._outcomes = array("i"), array("i"), array("h")
         self._history = Tally.empty(0, len(tasks.domains.names))
         self._uses_history = ~parts.is_tick[:, None]
@@ -111,6 +115,8 @@ class PartModels:
             self.method,
             serial=next(self._serials),
             changes=self._fitted_changes + len(self._pending),
+            clues=self.clues,
+            learner=self.learner,
         )
 
     def adopt(self, fit: PartsFit) -> bool:
@@ -150,6 +156,11 @@ class PartModels:
         self.fit, self.truth[:] = fit, self.parts.without_retired(fit.truth, is_given)
         self._newcomers: dict[int, Tally] = {}
         self._pending, self._fitted_changes = [], fit.snapshot.changes
+        self.helpfulness: dict[int, Helpfulness] = {}  # By question id.
+        for question, own in self.parts.of_question.items():
+            if own.start in fit.guidance:
+                each = [fit.guidance[part].helpfulness for part in range(own.start, own.stop)]
+                self.helpfulness[question] = Helpfulness.of_ticks(each)
 
     def _own_tally(self, worker: int) -> Tally:
         """A worker's tally by (part, domain), to be changed in place."""
@@ -221,8 +232,12 @@ class PartModels:
             withdrawn = before != BLANK
             logs[(parts.start + before)[withdrawn]] -= log_odds[withdrawn]
             was = was - withdrawn
-        # A part's only answer starts from even odds, or the common choice could overrule it.
+        # A part's only answer starts from even odds, or the common choice could overrule it,
+        # unless the task has a prior of its own.
         logs *= (was > 0)[parts.part_of_cell]
+        for part, guidance in fit.guidance.items():
+            if not was[part]:
+                logs[parts.cells(part)] = np.log(guidance.prior[:, task])
         given = after != BLANK
         logs[(parts.start + after)[given]] += log_odds[given]
         logs -= parts.largest(logs)[parts.part_of_cell]

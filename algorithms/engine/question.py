@@ -7,16 +7,19 @@ from itertools import count
 
 import numpy as np
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule
 from crowdsift.algorithms.assignment.overlap import Overlap, answers_wanted
 from crowdsift.algorithms.assignment.policies import Policy
 from crowdsift.algorithms.core.answers import AnswerLog, Ballot, Row
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.numbered import grouped
 from crowdsift.algorithms.core.tasks import TaskTable
+from crowdsift.algorithms.engine.guidance import Learner, learn_here
 from crowdsift.algorithms.engine.refit import Fitted, Snapshot
 from crowdsift.algorithms.inference.methods import Method
 from crowdsift.algorithms.inference.quality import Tally, TrackRecord
 from crowdsift.algorithms.inference.track_records import track_records
+from crowdsift.algorithms.prediction.clues import Clues
 
 FEWEST_ANSWERS_PER_REFIT = 100
 # A refit's cost grows with the answers, so waiting for a share of them keeps it level per answer.
@@ -37,7 +40,8 @@ class ChoiceQuestion:
     """Infers the labels of a question with one right choice, and tells a `Router` what it needs.
 
     Tasks go by position and workers by name. It knows nothing of leases, skips or budgets.
-    A prior on the `tasks` counts with every method but `majority` and `bwa`.
+    A prior, on the `tasks` or learned from `clues` at each refit, counts with every method but
+    `majority` and `bwa`.
     """
 
     def __init__(
@@ -47,7 +51,10 @@ class ChoiceQuestion:
         policy: Policy,
         answers: Iterable[Row] = (),
         history: Mapping[Name, TrackRecord] | None = None,
+        clues: Clues | None = None,
     ) -> None:
+        self.clues = clues
+        self.learner: Learner = learn_here
         self.tasks, self.policy, self._method = tasks, policy, method
         self.log = AnswerLog(tasks, answers)
         self._changed_tasks = array("i")
@@ -66,6 +73,24 @@ class ChoiceQuestion:
         wanted = answers_wanted(overlap, answers, self.model.truth[:, tasks].max(axis=0))
         wanted[self.is_gold[tasks]] = 0
         return wanted
+
+    @property
+    def is_proven(self) -> bool:
+        return self.guidance is not None and self.guidance.helpfulness.proven
+
+    @property
+    def covered(self) -> Flags:
+        """The tasks that have a label from their prior, even without an answer."""
+        return self.guidance.covered if self.guidance else np.zeros(len(self.tasks), bool)
+
+    def is_sure(self, rule: ModelRule, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
+        truth = self.model.truth[:, tasks]
+        sure: Flags = self.covered[tasks] & (truth.max(axis=0) >= rule.confidence)
+        # Where a task's only answer goes against the prior, another person should look.
+        for at in np.flatnonzero(sure & (answers == 1)).tolist():
+            [(_, choice)] = self.log.ballot((tasks.start or 0) + at)
+            sure[at] = truth[choice, at] >= rule.confidence
+        return sure
 
     def level(self, tasks: slice, load: Ints) -> Ints:
         return self.policy.level(self.model.belief[:, tasks], load)
@@ -134,6 +159,8 @@ class ChoiceQuestion:
             self._method,
             serial=next(self._serials),
             changes=len(self._changed_tasks),
+            clues=self.clues,
+            learner=self.learner,
         )
 
     def adopt(self, fitted: Fitted) -> bool:
@@ -166,12 +193,15 @@ class ChoiceQuestion:
 
     def track_records(self) -> dict[Name, dict[Name, tuple[float, float]]]:
         """{worker: {domain: (expected correct, total)}}. Reads every answer; see also `Fitted`."""
+        if self.guidance:
+            return self._fitted.track_records()
         workers = list(self.log.workers)
         quality = self.model.quality(slice(len(workers)))
         return track_records(self.tasks, self.log.freeze(), workers, quality)
 
     def _adopt(self, fitted: Fitted) -> None:
         self._fitted_on, self.model = fitted.snapshot, fitted.model
+        self._fitted, self.guidance = fitted, fitted.guidance
         self.model.use_history(self._history)
         for task in dict.fromkeys(self._changed_tasks[self._fitted_on.changes :]):
             before = self.log.ballot_in(self._fitted_on.answers, task)

@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from crowdsift.algorithms.assignment.ledger import Ledger
+from crowdsift.algorithms.assignment.model_rule import FIRST_ANSWERS, ModelRule
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.algorithms.assignment.policies import Policy
 from crowdsift.algorithms.assignment.queue import TaskQueue
@@ -25,6 +26,13 @@ class Demand(Protocol):
 
     @property
     def is_gold(self) -> Flags: ...
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether people's answers show that its prior helps."""
+
+    def is_sure(self, rule: ModelRule, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
+        """The tasks whose labels are as sure as the rule asks. Only asked once it `is_proven`."""
 
     def wanted(self, overlap: Overlap, answers: Ints, tasks: slice) -> Floats:
         """How many more answers each task is sure to need for this question."""
@@ -52,8 +60,10 @@ class Router:
         seed: int,
     ) -> None:
         self._questions, self.overlap = questions, overlap
+        self.rule: ModelRule | None = None
         is_gold = np.logical_and.reduce([question.is_gold for question in questions])
         self.ledger = Ledger(is_gold, answered)
+        self._drawn: Flags = np.zeros(len(is_gold), bool)  # The rule's random share.
         self._ties = Random(int(seed))
         self._shuffled = np.random.default_rng(seed).permutation(len(is_gold))
         self._tie_rank = np.argsort(self._shuffled)
@@ -66,7 +76,10 @@ class Router:
         if not len(candidates):
             return candidates
         # Rounded, so that the seed breaks ties and floating-point noise does not.
+        by_score: tuple[Ints | Floats | Flags, ...]
         by_score = (self._tie_rank[candidates], -self.score(worker, candidates).round(12))
+        if self.rule:
+            by_score += (~self._goes_first(candidates, self._load(candidates)),)
         # A score knows nothing of answers on their way, and would send everyone to one task.
         return candidates[np.lexsort((*by_score, self.ledger.leases[candidates]))[:k]]
 
@@ -103,6 +116,18 @@ class Router:
     def set_overlap(self, overlap: Overlap) -> None:
         self.overlap = overlap
         self.requeue_all()
+
+    def set_rule(self, rule: ModelRule, drawn: Flags) -> None:
+        """Follows a rule for models, whose random share is the tasks `drawn`."""
+        self.rule, self._drawn = rule, drawn
+        self.requeue_all()
+
+    def closed_by_rule(self) -> Flags:
+        """The tasks that would be open but for the rule for models."""
+        if not (self.rule and self.rule.closes):
+            return np.zeros(len(self.is_open), bool)
+        wanted = (one.wanted(self.overlap, self.ledger.answers, _ALL) for one in self._questions)
+        return (reduce(np.maximum, wanted) > 0) & ~self.is_open
 
     def requeue_all(self) -> None:
         """Orders every task afresh, as after a refit."""
@@ -174,12 +199,25 @@ class Router:
 
     def _wanted(self, tasks: slice) -> Floats:
         answers = self.ledger.answers[tasks]
-        each = (question.wanted(self.overlap, answers, tasks) for question in self._questions)
-        return reduce(np.maximum, each)
+        return reduce(np.maximum, (self._wanted_by(one, answers, tasks) for one in self._questions))
+
+    def _wanted_by(self, question: Demand, answers: Ints, tasks: slice) -> Floats:
+        wanted, rule = question.wanted(self.overlap, answers, tasks), self.rule
+        if rule is None or rule.answers is None or not question.is_proven:
+            return wanted
+        may_close = ~self._drawn[tasks] & (answers <= 1)
+        sure = question.is_sure(rule, self.overlap, answers, tasks) & (answers >= rule.answers)
+        # A first answer may be the last, so it is not asked of several people at once.
+        wanted = np.where(may_close & (answers == 0), np.minimum(wanted, 1), wanted)
+        return wanted * ~(may_close & sure)
+
+    def _goes_first(self, tasks: Ints | slice, load: Ints) -> Flags:
+        return self._drawn[tasks] & (load < FIRST_ANSWERS)
 
     def _level(self, tasks: slice) -> Ints:
         load = self._load(tasks)
-        return reduce(np.minimum, (question.level(tasks, load) for question in self._questions))
+        level: Ints = reduce(np.minimum, (one.level(tasks, load) for one in self._questions))
+        return np.where(self._goes_first(tasks, load), 0, level + 1) if self.rule else level
 
     def _requeue(self, task: int) -> None:
         just_it = slice(task, task + 1)

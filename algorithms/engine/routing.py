@@ -7,8 +7,10 @@ from enum import Enum, auto
 
 import numpy as np
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule, in_random_share
 from crowdsift.algorithms.assignment.overlap import Overlap, Status
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.engine.guidance import Helpfulness
 from crowdsift.algorithms.engine.router import Router
 
 
@@ -17,8 +19,8 @@ class Standing:
     """A campaign's progress. The arrays are copies, aligned with `tasks`."""
 
     tasks: list[Name]
-    # Among the task's choices; -1 with neither an answer nor gold. With a codebook, 0 where the
-    # crowd has given some question a label.
+    # Among the task's choices; -1 without an answer, gold or a model's label. With a codebook, 0
+    # where some question has an inferred label.
     label_index: Ints
     confidence: Floats
     answers: Ints
@@ -28,6 +30,9 @@ class Standing:
     budget_spent: bool
     answers_to_go: int
     calibrated_on: int  # as in `Result`
+    modelled: Flags  # predictions or the text have a say in a label
+    closed_by_model: Flags  # it would be open, but for the `ModelRule`
+    helpfulness: dict[int, Helpfulness]  # by question id, or 0 for the only one
 
 
 class Idle(Enum):
@@ -82,6 +87,9 @@ class Routing(Assigning):
     def set_overlap(self, overlap: Overlap) -> None:
         self._router.set_overlap(overlap)
 
+    def set_model_rule(self, rule: ModelRule) -> None:
+        self._router.set_rule(rule, in_random_share(self._names, rule.share))
+
     @property
     def spent(self) -> int:
         """The answers to tasks that are not gold."""
@@ -110,7 +118,9 @@ class Routing(Assigning):
     @property
     def may_reopen(self) -> bool:
         """Whether the next refit could find a closed task less sure than it seemed."""
-        return self._router.overlap.confidence is not None and self.unfitted > 0
+        overlap, rule = self._router.overlap, self._router.rule
+        by_confidence = overlap.confidence is not None or (rule is not None and rule.closes)
+        return by_confidence and self.unfitted > 0
 
     def _standing(
         self,
@@ -123,11 +133,14 @@ class Routing(Assigning):
         contradicting: Flags,
         expected: Floats,
         calibrated_on: int,
+        modelled: Flags,
+        helpfulness: dict[int, Helpfulness],
     ) -> Standing:
         """Adds the statuses and the budget to what the models say of each task."""
         router, is_open = self._router, self._router.is_open
         status = np.full(len(self._names), Status.SETTLED, np.int8)
-        status[unsure | contradicting] = Status.UNSURE
+        closed_by_model = router.closed_by_rule()
+        status[(unsure | contradicting) & ~closed_by_model] = Status.UNSURE
         status[is_open] = Status.OPEN
         if present:
             status[is_open & router.finished_by_all(present)] = Status.NEEDS_WORKER
@@ -143,4 +156,7 @@ class Routing(Assigning):
             budget_spent=router.within_budget(1) == 0,
             answers_to_go=router.within_budget(round(expected[is_open].sum())),
             calibrated_on=calibrated_on,
+            modelled=modelled & ~router.ledger.is_gold,
+            closed_by_model=closed_by_model,
+            helpfulness=helpfulness,
         )

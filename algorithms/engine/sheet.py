@@ -1,7 +1,7 @@
 """Where each question of a codebook stands on each task."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
@@ -15,7 +15,7 @@ from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.multi import Multi
 
 
-@dataclass(frozen=True)
+@dataclass
 class LabelSheet:
     """Every task's label for every question. Arrays are by (task, question), in their orders.
 
@@ -33,6 +33,8 @@ class LabelSheet:
     is_known: Flags
     known: Mapping[Name, Mapping[int, Value]]
     calibrated_on: dict[int, int]  # By question id: the known values that checked its confidence.
+    # Where predictions or the text have a say. None if they have none anywhere.
+    modelled: Flags | None = field(default=None, kw_only=True)
 
     @cached_property
     def place(self) -> dict[Name, int]:
@@ -51,7 +53,9 @@ class LabelSheet:
         if not self.applies[at, column]:
             return QuestionLabel(responses=responses, applies=False)
         is_known = bool(self.is_known[at, column])
-        if not is_known and not (question.is_inferred and responses):
+        if not is_known and not (
+            question.is_inferred and (responses or self._is_guessed(at, column))
+        ):
             return QuestionLabel(responses=responses)
         chances = self.chances(at, question) if question.is_inferred else {}
         if is_known:
@@ -67,8 +71,11 @@ class LabelSheet:
         cells = self.parts.cells_of[question.id]
         chances = self.truth[tasks, cells]
         if isinstance(question, Multi):
-            is_known = self.is_known[tasks, self.column[question.id], None]
-            return question.likeliest(chances * ((self.votes[tasks, cells] > 0) | is_known))
+            column = self.column[question.id]
+            possible = (self.votes[tasks, cells] > 0) | self.is_known[tasks, column, None]
+            if self.modelled is not None:
+                possible |= self.guessed(tasks)[:, column, None] & ~self._retired_ticks(question)
+            return question.likeliest(chances * possible)
         # Rounded, so that a tie does not hang on the order in which its answers were summed.
         best: Flags = np.arange(len(cells)) == chances.round(9).argmax(axis=1)[:, None]
         return best
@@ -78,10 +85,27 @@ class LabelSheet:
         cells = self.parts.cells_of[question.id]
         chances = np.minimum(self.truth[at, cells], 1.0).tolist()
         ids = question.choice
-        if not isinstance(question, Multi) or self.is_known[at, self.column[question.id]]:
+        column = self.column[question.id]
+        if (
+            not isinstance(question, Multi)
+            or self.is_known[at, column]
+            or self._is_guessed(at, column)
+        ):
             return dict(zip(ids, chances, strict=True))
         seen = (self.votes[at, cells - 1] + self.votes[at, cells]).tolist()
         return {i: chance for i, chance, given in zip(ids, chances, seen, strict=True) if given}
+
+    def guessed(self, tasks: slice) -> Flags:
+        """By (task, question), the labels of tasks that nobody has answered, from priors alone."""
+        responses = self.responses[tasks]
+        if self.modelled is None:
+            return np.zeros(responses.shape, bool)
+        return self.modelled[tasks] & ~any_in_row(responses > 0)[:, None]
+
+    def has_label(self, tasks: slice) -> Flags:
+        """By (task, question), where there is something to infer a label from."""
+        answered: Flags = self.responses[tasks] > 0
+        return answered if self.modelled is None else answered | self.guessed(tasks)
 
     def follow_models(self, tasks: slice) -> None:
         """Brings the confidences up to date, and which follow-ups the labels show."""
@@ -96,11 +120,11 @@ class LabelSheet:
                 self.applies[tasks, column] = self._meets(condition, tasks)
 
     def inferred(self, question: Question) -> Ints:
-        """The places of the tasks whose label for this question comes from the crowd."""
+        """The places of the tasks whose label for this question comes from the crowd or models."""
         column = self.column.get(question.id)
         if column is None or not question.is_inferred:
             return np.zeros(0, int)
-        labelled = self.applies[:, column] & (self.responses[:, column] > 0)
+        labelled = self.applies[:, column] & self.has_label(slice(None))[:, column]
         return np.flatnonzero(labelled & ~self.is_known[:, column])
 
     def is_sure(self, overlap: Overlap) -> Flags:
@@ -115,6 +139,12 @@ class LabelSheet:
     def _multi_selects(self) -> list[tuple[int, Multi]]:
         return [(self.column[q.id], q) for q in self.parts.questions if isinstance(q, Multi)]
 
+    def _is_guessed(self, at: int, column: int) -> bool:
+        return self.modelled is not None and bool(self.guessed(slice(at, at + 1))[0, column])
+
+    def _retired_ticks(self, question: Multi) -> Flags:
+        return self.parts.is_retired_tick[self.parts.of_question[question.id]]
+
     def _least_sure_choice(self, question: Multi, tasks: slice) -> Floats:
         """The least chance that the label is right to hold, or not to hold, one of the choices."""
         cells = self.parts.cells_of[question.id]
@@ -122,7 +152,9 @@ class LabelSheet:
         right = np.where(self.chosen(question, tasks), chances, 1 - chances)
         # A choice that was retired, or that nobody was offered, holds no task open.
         is_seen = self.votes[tasks, cells - 1] + self.votes[tasks, cells] > 0
-        counted = is_seen & ~self.parts.is_retired_tick[self.parts.of_question[question.id]]
+        if self.modelled is not None:
+            is_seen |= self.guessed(tasks)[:, self.column[question.id], None]
+        counted = is_seen & ~self._retired_ticks(question)
         least: Floats = right.min(axis=1, where=counted, initial=1.0)
         return least
 
@@ -132,6 +164,6 @@ class LabelSheet:
         if not parent.is_inferred:
             return self.applies[tasks, column]
         showing = [choice in condition.choices for choice in parent.choice]
-        has_label = (self.responses[tasks, column] > 0) | self.is_known[tasks, column]
+        has_label = self.has_label(tasks)[:, column] | self.is_known[tasks, column]
         among = any_in_row(self.chosen(parent, tasks) & showing)
         return self.applies[tasks, column] & has_label & among

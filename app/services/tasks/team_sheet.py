@@ -21,7 +21,7 @@ Choices = Mapping[int, tuple[int, ...]]  # By task.
 _WITHOUT_LABEL = (Basis.CONFLICT, Basis.WAITING, Basis.HIDDEN)
 
 
-@dataclass(frozen=True)
+@dataclass
 class TeamSheet(LabelSheet):
     """A team's labels. A question in conflict has none, so `applies` is False there too.
 

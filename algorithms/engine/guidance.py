@@ -1,0 +1,76 @@
+"""The priors that a refit learns from predictions and text, wherever the learning is done."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from crowdsift.algorithms.core.answers import Answers
+from crowdsift.algorithms.core.arrays import Flags, Floats
+from crowdsift.algorithms.core.tasks import TaskTable
+from crowdsift.algorithms.inference.docs import Votes
+from crowdsift.algorithms.inference.methods import Method
+from crowdsift.algorithms.inference.quality import Tally
+from crowdsift.algorithms.prediction.clues import Clues
+from crowdsift.algorithms.prediction.learning import learn
+
+
+@dataclass(frozen=True)
+class Helpfulness:
+    """How well a prior foretells the labels that people gave, each task left out of its own."""
+
+    tasks: int
+    agreement: float
+    baseline: float  # The agreement of always guessing the commonest choice.
+    proven: bool  # Whether the tasks show that it helps. Until then it closes none.
+    without_text: float | None = None  # The predictions' own agreement, where there are both.
+
+    @classmethod
+    def of_ticks(cls, ticks: Sequence["Helpfulness"]) -> "Helpfulness":
+        """A multi-select's, from its choices'. Rare ones seldom have the tasks to prove it."""
+        alone = [tick.without_text for tick in ticks if tick.without_text is not None]
+        return cls(
+            max(tick.tasks for tick in ticks),
+            fmean(tick.agreement for tick in ticks),
+            fmean(tick.baseline for tick in ticks),
+            any(tick.proven for tick in ticks),
+            fmean(alone) if alone else None,
+        )
+
+
+@dataclass(frozen=True)
+class Guidance:
+    prior: Floats  # (choice, task)
+    covered: Flags  # The tasks that the prior says something of.
+    helpfulness: Helpfulness
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that one question's prior is learned from. It can be sent to another process."""
+
+    tasks: TaskTable
+    answers: Answers
+    history: Tally
+    clues: Clues
+
+    def votes(self, guidance: Guidance | None = None) -> Votes:
+        tasks = self.tasks.with_prior(guidance.prior) if guidance else self.tasks
+        return Votes(tasks, self.answers, len(self.history))
+
+
+Learner = Callable[[Sequence[Lesson], Method], list[Guidance]]
+
+
+def learn_here(lessons: Sequence[Lesson], method: Method) -> list[Guidance]:
+    """The usual `Learner`, which works in the caller's thread."""
+    return [_guidance(lesson, method) for lesson in lessons]
+
+
+def _guidance(lesson: Lesson, method: Method) -> Guidance:
+    found = learn(lesson.votes(), lesson.history, method, lesson.clues)
+    # Before anyone has answered, text alone leaves every choice as likely as the next.
+    leans = found.prior.max(axis=0) > 1 / lesson.tasks.choice_count + 1e-6
+    helpfulness = Helpfulness(found.checked_on, found.agreement, found.baseline, found.is_proven)
+    return Guidance(found.prior, np.logical_and(lesson.clues.covered, leans), helpfulness)
