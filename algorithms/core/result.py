@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.tasks import TaskTable
 
 Probabilities = dict[Name, dict[Name, float]]
@@ -16,7 +16,7 @@ Probabilities = dict[Name, dict[Name, float]]
 class Result:
     """The inferred labels, and how sure each is.
 
-    Dicts by task, covering every task that has an answer or is gold.
+    Dicts by task, covering every task that has an answer, is gold, or has features or a prediction.
     """
 
     labels: dict[Name, Name]
@@ -35,9 +35,15 @@ class Result:
 
 
 def result_of(
-    tasks: TaskTable, truth: Floats, answer_counts: Ints, calibrated_on: int = 0
+    tasks: TaskTable,
+    truth: Floats,
+    answer_counts: Ints,
+    calibrated_on: int = 0,
+    also: Flags | None = None,
 ) -> Result:
-    labelled = np.flatnonzero((answer_counts > 0) | tasks.is_gold).tolist()
+    """Labels for the tasks that have an answer or are gold, and `also` for these."""
+    known = (answer_counts > 0) | tasks.is_gold
+    labelled = np.flatnonzero(known if also is None else known | also).tolist()
     choice, confidence = (column.tolist() for column in tasks.likeliest(truth))
     counts = answer_counts.tolist()
     result = Result(

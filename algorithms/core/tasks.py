@@ -121,6 +121,13 @@ class TaskTable:
         """The logs of these tasks' priors, up to a constant; 0 if there are none."""
         return 0.0 if self._log_prior is None else self._log_prior[:, which]
 
+    def is_favourite(self, which: int | slice) -> Flags:
+        """The choice that each of these tasks' priors puts ahead of all others, if one is."""
+        logs = np.where(self.has_choice[:, which], self.log_prior(which), -np.inf)
+        leading = logs == logs.max(axis=0)
+        alone: Flags = leading & (leading.sum(axis=0) == 1)
+        return alone
+
     def repeated(self, positions: Ints) -> "TaskTable":
         """A table of these tasks, none gold, named by their new places. A task may recur."""
         table = TaskTable({i: self.choices[task] for i, task in enumerate(positions.tolist())})

@@ -1,4 +1,7 @@
-"""The `auto` method: a weighted mean of the vote, DOCS and two confusion models."""
+"""The `auto` method: a weighted mean of the vote, DOCS and two confusion models.
+
+Where tasks have a prior and few answers, a third confusion model takes their place.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +14,7 @@ from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.inference.class_bias import fit_class_bias
 from crowdsift.algorithms.inference.contradiction import favour_chosen
 from crowdsift.algorithms.inference.docs import Predict, Votes
+from crowdsift.algorithms.inference.guided import fit_guided, guided_weight
 from crowdsift.algorithms.inference.quality import STARTING_QUALITY, Tally
 
 # The vote's weight beside DOCS alone, and what it gains for each unit of the confusion models':
@@ -64,11 +68,29 @@ class Blend:
     ) -> Floats:
         """The whole blend for one task or several, from `weighed` and their answers by choice."""
         vote = self.vote.posterior(counts, tasks, which)
-        return favour_chosen(weighed + self.vote_weight * (vote - weighed), counts > 0)
+        backed = counts > 0
+        if tasks.has_prior:
+            # The prior's favourite is no answer read backwards.
+            backed |= tasks.is_favourite(which)
+        return favour_chosen(weighed + self.vote_weight * (vote - weighed), backed)
 
 
 def fit_blend(
     votes: Votes, history: Tally, docs: Predict, domain_shift: Floats, crowd_quality: float
+) -> Blend:
+    vote = Vote(max(crowd_quality, STARTING_QUALITY))
+    if not (weight := guided_weight(votes)):
+        return _fit_mixture(votes, history, docs, domain_shift, vote)
+    guided = fit_guided(votes, history, domain_shift)
+    if weight == 1:
+        return Blend([(1.0, guided)], vote, 0.0)
+    rest = _fit_mixture(votes, history, docs, domain_shift, vote)
+    members = [(weight, guided), *(((1 - weight) * own, model) for own, model in rest.members)]
+    return Blend(members, vote, (1 - weight) * rest.vote_weight)
+
+
+def _fit_mixture(
+    votes: Votes, history: Tally, docs: Predict, domain_shift: Floats, vote: Vote
 ) -> Blend:
     confusion = fit_class_bias(votes, history, docs, domain_shift)
     share = sum(weight for weight, _ in confusion)
@@ -76,7 +98,6 @@ def fit_blend(
         classes = votes.counts[:, ~votes.tasks.is_gold].sum(axis=1, keepdims=True) + 1
         docs = partial(_leaning, docs, classes ** (CLASS_LEAN * share))
     weights, models = zip((1 - share, docs), *confusion, strict=True)
-    vote = Vote(max(crowd_quality, STARTING_QUALITY))
     vote_weight = (VOTE_WEIGHT + VOTE_GAIN * share) * _unknown_share(votes, history)
     prior = np.append(np.multiply(weights, 1 - vote_weight), vote_weight)
     losses = np.array([_gold_loss(votes, predict) for predict in (*models, vote)])

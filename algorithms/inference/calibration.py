@@ -31,6 +31,8 @@ DISCOUNT_SCALE = 0.5
 # The prior of the sharpness is log-normal, with this median and this deviation of its logarithm.
 USUAL_SHARPNESS = 0.9
 SHARPNESS_SPREAD = 0.3
+# A learned prior shares the crowd's mistakes, since the crowd taught it.
+SHARPNESS_WITH_PRIOR, SPREAD_WITH_PRIOR = 0.75, 0.5
 _DEVIATIONS = np.linspace(-12, 4, 49)
 # Gold can be wrong too, so no single task may count as a greater surprise than this chance.
 GOLD_SLIP = 0.005
@@ -63,13 +65,16 @@ def calibrate(votes: Votes, history: Tally, method: Method) -> Calibration | Non
     if method is not method_named("auto"):
         return None
     discount = DISCOUNT_SCALE * math.sqrt(dependence(votes))
-    sharpness = _sharpness(trials(votes, history, method), discount)
+    if votes.tasks.has_prior:
+        candidates = SHARPNESS_WITH_PRIOR * np.exp(SPREAD_WITH_PRIOR * _DEVIATIONS)
+    else:
+        candidates = USUAL_SHARPNESS * np.exp(SHARPNESS_SPREAD * _DEVIATIONS)
+    sharpness = _sharpness(trials(votes, history, method), discount, candidates)
     return Calibration(sharpness, discount, len(checkable(votes)))
 
 
-def _sharpness(held_out: Iterable[HeldOutFit], discount: float) -> float:
+def _sharpness(held_out: Iterable[HeldOutFit], discount: float, candidates: Floats) -> float:
     """The posterior's geometric mean, given which held-out labels were right."""
-    candidates = USUAL_SHARPNESS * np.exp(SHARPNESS_SPREAD * _DEVIATIONS)
     log_posterior = -(_DEVIATIONS**2) / 2
     for trial in held_out:
         discounted = Calibration(1.0, discount).apply(trial.posterior, trial.answers)

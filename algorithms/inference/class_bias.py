@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from crowdsift.algorithms.core.arrays import Floats, Ints, softmax
-from crowdsift.algorithms.inference.dawid_skene import Columns, Counts, fit_counts
+from crowdsift.algorithms.inference.dawid_skene import Columns, Counts, fit_counts, tilted
 from crowdsift.algorithms.inference.docs import Predict, Votes
 from crowdsift.algorithms.inference.quality import STARTING_QUALITY, Tally
 
@@ -165,10 +165,4 @@ def _expected(crowd: Counts, skill: Floats, choice: Ints) -> Floats:
     even = np.where(np.eye(width, dtype=bool), accuracy, (1 - accuracy) / (width - 1))
     pattern = crowd.pooled + PATTERN_STRENGTH * even
     pattern /= pattern.sum(axis=0)
-    odds = skill / (1 - skill) * (1 - accuracy) / accuracy
-    expected: Floats = pattern[choice]
-    expected[np.arange(len(choice)), choice] *= odds
-    scale = np.outer(odds - 1, pattern.diagonal())
-    scale += 1
-    expected /= scale
-    return expected
+    return tilted(pattern, accuracy, skill, choice)

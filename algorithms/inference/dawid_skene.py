@@ -24,9 +24,9 @@ SMOOTHING = 0.01
 class Columns:
     """The (worker, choice) pairs that occur, and which tasks have each."""
 
-    def __init__(self, votes: Votes) -> None:
+    def __init__(self, votes: Votes, *, judge_all: bool = False) -> None:
         answers, width = votes.answers, votes.tasks.width
-        self.votes = votes
+        self.votes, self._judged = votes, votes.judged | judge_all
         self.keys, self.of_answer = np.unique(
             answers.worker.astype(np.intp) * width + answers.choice, return_inverse=True
         )
@@ -43,7 +43,7 @@ class Columns:
 
     def count(self, truth: Floats) -> "Counts":
         """Expected counts, from the tasks on which answers can be judged."""
-        cells = self._by_column @ (truth * self.votes.judged).T
+        cells = self._by_column @ (truth * self._judged).T
         return Counts(
             self.keys,
             cells,
@@ -115,6 +115,20 @@ def _published(counts: Counts, columns: Columns) -> Floats:
     rows = counts.rows[columns.worker] + 2 * SMOOTHING * width
     likelihood = (counts.cells_of(columns) + smoothing) / rows
     return columns.evidence(likelihood) + columns.log_prior(counts)
+
+
+def tilted(pattern: Floats, accuracy: float, skill: Floats, choice: Ints) -> Floats:
+    """The chance of each listed choice under each truth, for a worker of the listed skill.
+
+    `pattern` is by (answer, truth), for a crowd of this `accuracy`.
+    """
+    odds = skill / (1 - skill) * (1 - accuracy) / accuracy
+    expected: Floats = pattern[choice]
+    expected[np.arange(len(choice)), choice] *= odds
+    scale = np.outer(odds - 1, pattern.diagonal())
+    scale += 1
+    expected /= scale
+    return expected
 
 
 def _ones(row: Ints, column: Ints, rows: int, columns: int) -> csr_array:

@@ -51,6 +51,10 @@ class Votes:
         ]
         self._transposed = [slot.T for slot in self._slots]
 
+    def under(self, prior: Floats) -> "Votes":
+        """The same answers, to tasks that have this (choice, task) prior."""
+        return Votes(self.tasks.with_prior(prior), self.answers, self.workers)
+
     @cached_property
     def shares_choices(self) -> bool:
         """Whether a position means the same choice in every task."""

@@ -32,17 +32,16 @@ class HeldOutFit:
 
 
 def checkable(votes: Votes) -> Ints:
-    """The random gold tasks that have an answer, and more than one choice."""
+    """The random gold tasks that have an answer or a prior, and more than one choice."""
     tasks = votes.tasks
-    return np.flatnonzero(
-        tasks.is_random_gold & votes.counts.any(axis=0) & (tasks.choice_count > 1)
-    )
+    labelled = votes.counts.any(axis=0) | tasks.has_prior
+    return np.flatnonzero(tasks.is_random_gold & labelled & (tasks.choice_count > 1))
 
 
 def trials(votes: Votes, history: Tally, method: Method) -> Iterator[HeldOutFit]:
     """Predict each checkable task, from only as many of its answers as ordinary tasks have."""
     tasks, counts, checked = votes.tasks, votes.counts.sum(axis=0), checkable(votes)
-    overlaps = counts[~tasks.is_gold & (counts > 0)]
+    overlaps = counts[~tasks.is_gold & ((counts > 0) | tasks.has_prior)]
     if not len(overlaps):
         overlaps = np.array([USUAL_OVERLAP])
     rng, answers = np.random.default_rng(0), _in_fixed_order(votes, history, checked)

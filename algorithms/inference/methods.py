@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, logit
+from crowdsift.algorithms.core.arrays import Floats, logit, softmax
 from crowdsift.algorithms.inference.blend import fit_blend
 from crowdsift.algorithms.inference.bwa import fit_bwa
 from crowdsift.algorithms.inference.contradiction import chance_level, trusted_quality
@@ -85,13 +85,22 @@ def estimate(votes: Votes, history: Tally, method: Method) -> Fit:
         if method.labeller:
             predict = method.labeller(votes, history, fit)
             if predict is not fit.predict:
-                fit = replace(fit, truth=votes.tasks.impose_gold(predict(votes)), predict=predict)
+                fit = replace(fit, truth=_completed(votes, predict(votes)), predict=predict)
         return replace(fit, truth=level_ties(fit.truth))
-    truth = votes.tasks.impose_gold(votes.shares())
+    truth = _completed(votes, votes.shares())
     tally = votes.tally(truth * votes.judged)
     prior = Prior(crowd_quality(tally))
     quality = method.quality(tally + history, prior)
     return Fit(truth, quality, tally, prior, converged=True, predict=Votes.shares)
+
+
+def _completed(votes: Votes, truth: Floats) -> Floats:
+    """Impose gold, and give a task that has no answer its prior, if there is one."""
+    tasks = votes.tasks
+    if tasks.has_prior:
+        prior = softmax(np.where(tasks.has_choice, tasks.log_prior(), -np.inf))
+        truth = np.where(votes.counts.any(axis=0), truth, prior)
+    return tasks.impose_gold(truth)
 
 
 def level_ties(truth: Floats) -> Floats:
