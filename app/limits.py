@@ -19,5 +19,6 @@ MAX_ANSWERS_PER_TASK = 10_000
 MAX_MONEY = 1_000_000
 MAX_QUESTIONS = 200
 MAX_CODEBOOK_CHOICES = 2_000  # Of all its questions together.
+MAX_MODELS = 100
 MAX_TEAM = 30
 MAX_DEALT_TASKS = 100_000  # To all of a team together: a task with two coders counts twice.

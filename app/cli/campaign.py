@@ -23,6 +23,7 @@ from crowdsift.app.cli.team_options import asked_team, team_options
 from crowdsift.app.files.problems import listed
 from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.files.tasks.fields import SIDE_NAMES
+from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
@@ -35,6 +36,7 @@ from crowdsift.app.services.importing.answers.answer_files import AnswerColumns
 from crowdsift.app.services.importing.changes import Changes
 from crowdsift.app.services.importing.from_paths import Options, SortedFiles
 from crowdsift.app.services.importing.imports import NewCampaign
+from crowdsift.app.services.importing.prediction_changes import PredictionChanges
 from crowdsift.app.services.teams.progress import tokens_of
 
 choices_option = click.option("--choices", metavar="A,B,C", help="For tasks that list none.")
@@ -50,6 +52,12 @@ show_option = click.option(
     "--show",
     metavar="COL,COL",
     help="The columns that annotators see. COL:text, COL:markdown, COL:chat or COL:media says how.",
+)
+model_option = click.option(
+    "--model", metavar="NAME", help="Whose predictions. [default: as the file says, else its name]"
+)
+skip_option = click.option(
+    "--skip-invalid", is_flag=True, help="Leave out predictions that cannot be used, and say so."
 )
 task_file = click.Path(exists=True, path_type=Path)
 
@@ -74,6 +82,9 @@ def campaign() -> None:
     metavar="N",
     help="Collect exactly N answers a task. Without it, a task closes once its label is sure.",
 )
+@click.option("--predictions", is_flag=True, help="The table's labels are a model's, not gold.")
+@model_option
+@skip_option
 @team_options
 @task_option
 @worker_option
@@ -89,6 +100,9 @@ def create(
     choices: str | None,
     show: str | None,
     answers_per_task: int | None,
+    predictions: bool,
+    model: str | None,
+    skip_invalid: bool,
     task: str | None,
     worker: str | None,
     label: str | None,
@@ -108,6 +122,7 @@ def create(
     crowdsift campaign create Birds photos/ --choices finch,tit --answers-per-task 3
     crowdsift campaign create Replies pairs.csv --choices A,B --show question,reply_a,reply_b
     crowdsift campaign create Chats chats.csv --codebook questions.csv --show query,a,b
+    crowdsift campaign create News labelled.csv --choices fair,biased --predictions
     crowdsift campaign create Tweets batch_results.csv
     crowdsift campaign create Posts posts.csv --choices yes,no --team Ann,Ben,Cy --shared 30
     """
@@ -116,7 +131,9 @@ def create(
     if answers_per_task is not None:
         fixed = {"most_answers": answers_per_task, "stop_confidence": None}
     codebook = _read_codebook(codebook_file) if codebook_file else None
-    options = Options(AnswerColumns(task, worker, label), sheet, encoding, choices, show, codebook)
+    columns = AnswerColumns(task, worker, label)
+    of_model = _model_options(predictions, model, skip_invalid, columns)
+    options = Options(columns, sheet, encoding, choices, show, codebook, of_model)
     files = _sort_files([tasks], options)
     with open_instance(folder) as instance:
         [done] = from_paths.import_files(
@@ -162,6 +179,9 @@ def list_campaigns(as_json: bool, output: Path | None, folder: Path) -> None:
 @click.option(
     "--recodes", is_flag=True, help="A team's later round of answers. First answers are kept."
 )
+@click.option("--predictions", is_flag=True, help="The files hold a model's labels.")
+@model_option
+@skip_option
 @choices_option
 @show_option
 @task_option
@@ -174,6 +194,9 @@ def import_files(
     name: str,
     files: tuple[Path, ...],
     recodes: bool,
+    predictions: bool,
+    model: str | None,
+    skip_invalid: bool,
     choices: str | None,
     show: str | None,
     task: str | None,
@@ -183,32 +206,50 @@ def import_files(
     encoding: str | None,
     folder: Path,
 ) -> None:
-    """Add or update a campaign's tasks, and bring in answers from other tools.
+    """Add or update a campaign's tasks, and bring in answers or a model's predictions.
 
     Files of tasks go first, each whole or not at all. Then the files of answers are merged, and
     imported together or not at all. With a codebook, answers have the columns task, worker and one
-    for each question, or task, worker, question and label.
+    for each question, or task, worker, question and label. Predictions have the columns task,
+    model and label, and perhaps question, confidence and rationale.
 
     \b
     crowdsift campaign import Reviews more-reviews.csv
     crowdsift campaign import Reviews ann.csv ben.csv
     crowdsift campaign import Reviews after-meeting.csv --recodes
+    crowdsift campaign import Reviews gpt.csv --predictions
     crowdsift campaign import Birds batch_results.csv --label 'Answer.image*'
     """
     columns = AnswerColumns(task, worker, label)
+    of_model = _model_options(predictions, model, skip_invalid, columns)
+    if predictions and recodes:
+        raise click.UsageError("Give one of --predictions and --recodes.")
     with open_instance(folder) as instance:
         into = campaigns.named(instance, name).id
-        options = Options(
-            columns, sheet, encoding, choices, show, from_file.codebook_of(instance, into)
-        )
-        for done in from_paths.import_files(
-            instance, into, _sort_files(files, options), progress_bar, recodes=recodes
-        ):
+        codebook = from_file.codebook_of(instance, into)
+        options = Options(columns, sheet, encoding, choices, show, codebook, of_model)
+        if predictions:
+            imports = from_paths.import_predictions(instance, into, files, options, progress_bar)
+        else:
+            imports = from_paths.import_files(
+                instance, into, _sort_files(files, options), progress_bar, recodes=recodes
+            )
+        for done in imports:
             if isinstance(done.changes, Changes):
                 for line in (f"took {done.changes.columns}.", *_outcome(done.changes)):
                     say(f"{done.name}: {line}")
             else:
                 say("\n".join(_outcome(done.changes)))
+
+
+def _model_options(
+    predictions: bool, model: str | None, skip_invalid: bool, columns: AnswerColumns
+) -> ModelOptions | None:
+    if predictions and columns.worker:
+        raise click.UsageError("A model is no worker. Call its column “model”, or pass --model.")
+    if not predictions and (model or skip_invalid):
+        raise click.UsageError("--model and --skip-invalid go with --predictions.")
+    return ModelOptions(model, columns.label, skip_invalid) if predictions else None
 
 
 def _read_codebook(path: Path) -> Codebook:
@@ -232,7 +273,7 @@ def _sort_files(paths: Sequence[Path], options: Options) -> SortedFiles:
     return files
 
 
-def _outcome(changes: Changes | AnswerChanges) -> list[str]:
+def _outcome(changes: Changes | AnswerChanges | PredictionChanges) -> list[str]:
     lines = [*changes.notes, str(changes)]
     if not isinstance(changes, Changes) or not changes.hidden:
         return lines

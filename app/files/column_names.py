@@ -57,4 +57,12 @@ LABEL = _names("label answer response annotation choice rating judgment judgemen
 SECONDS = _names("seconds duration_seconds time_seconds work_time_in_seconds lead_time")
 MOMENT = _names("time timestamp submit_time submitted_at answered_at created_at")
 
+MODEL = _names("model model_name model_id llm classifier predictor")
+PREDICTED = _names(
+    "prediction predicted_label predicted pred pred_label predicted_class model_label llm_label "
+    "y_pred"
+)
+CONFIDENCE = _names("confidence conf probability prob confidence_score confidence_pct")
+RATIONALE = _names("rationale reasoning reason justification explanation")
+
 USUAL = frozenset(ID + TEXT + MEDIA + CHOICES + GOLD + DOMAIN + TASK + WORKER + LABEL)

@@ -13,6 +13,7 @@ class StepKind(StrEnum):
     GOLD = auto()
     ANSWERS = auto()
     RECODES = auto()
+    PREDICTIONS = auto()
     FINISH = auto()
 
 

@@ -26,6 +26,8 @@ _MOVES = (
     " CASE role WHEN 'ADJUDICATED' THEN 'ADJUDICATION' WHEN 'AUDIT' THEN 'AUDIT' ELSE 'GOLD' END,"
     " replaced_choice_id, ruled_by, ruled_at, reason FROM gold WHERE campaign_id = ?1",
     "UPDATE recode SET questions = json_array(?2) WHERE campaign_id = ?1",
+    "UPDATE prediction SET question_id = ?2"
+    " WHERE predictor_id IN (SELECT id FROM predictor WHERE campaign_id = ?1)",
 )
 _CLEARINGS = (
     "UPDATE answer SET choice_id = NULL, version = 1 WHERE campaign_id = ?",
@@ -56,7 +58,7 @@ def refuse_during_import(session: Session, campaign: Campaign) -> None:
 def convert(session: Session, campaign: Campaign) -> Codebook:
     """Gives the campaign a codebook within the caller's write, unless it has one, and returns it.
 
-    Its answers, revisions, recodes, gold and decisions become those of the one question.
+    Its answers, revisions, recodes, gold, decisions and predictions become the one question’s.
     """
     codebook = as_codebook(session, campaign)
     if campaign.has_codebook:

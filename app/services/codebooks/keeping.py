@@ -39,8 +39,8 @@ def kept(before: Codebook, edited: Codebook, unused: Collection[int]) -> Codeboo
             question = replace(question, choices=tuple(staying))
         elif question.type != old.type and {question.type, old.type} != _SAME_RESPONSES:
             raise UserError(
-                f"{quoted(old.name)} has responses or gold, so it cannot change from {old.type} "
-                f"to {question.type}. Retire it, and add a question under another name."
+                f"{quoted(old.name)} has responses, gold or predictions, so it cannot change from "
+                f"{old.type} to {question.type}. Retire it, and add a question under another name."
             )
         if condition := _condition(question, old, edited, unused):
             needed |= condition.choices

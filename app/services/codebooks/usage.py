@@ -15,6 +15,8 @@ _IS_USED = (
     "SELECT EXISTS (SELECT 1 FROM known WHERE question_id = ?2)"
     f" OR EXISTS (SELECT 1 {_RESPONSES} AND question_id = ?2)"
     " OR EXISTS (SELECT 1 FROM revision WHERE json_type(earlier_responses, ?3) IS NOT NULL)"
+    " OR EXISTS (SELECT 1 FROM predictor CROSS JOIN prediction ON predictor_id = predictor.id"
+    " WHERE campaign_id = ?1 AND question_id = ?2)"
 )
 
 
@@ -33,10 +35,11 @@ def response_counts(session: Session, campaign: Campaign, questionnaire: bool) -
 def in_use(
     session: Session, campaign: Campaign, questionnaire: bool, among: Iterable[int]
 ) -> set[int]:
-    """Those of the questions that have a response, an earlier response or a known value."""
+    """Those of the questions with a response, an earlier one, a known value or a prediction."""
     if questionnaire:
         return set(among).intersection(response_counts(session, campaign, True))
     if not campaign.has_codebook:
         gold = session.exec(select(Gold.task_id).where(Gold.campaign_id == campaign.id).limit(1))
-        return set(among) if gold.first() or count_answers(session, campaign) else set()
+        is_used = campaign.has_predictions or gold.first() or count_answers(session, campaign)
+        return set(among) if is_used else set()
     return {q for q in among if plain_sql(session, _IS_USED, campaign.id, q, f'$."{q}"')[0][0]}

@@ -87,6 +87,8 @@ class Changes:
     search: Search | None = None  # A file of references that the campaign has not counted yet,
     duplicates: int = 0  # and how many of its records give no task.
     same_titles: list[str] = field(default_factory=list)  # Of references left out for that alone.
+    task_names: list[str | None] = field(default_factory=list)  # Of the task that each row is.
+    predictions: str = ""  # What became of those that came with the rows.
 
     @property
     def any(self) -> bool:
@@ -114,7 +116,7 @@ class Changes:
         if titles := self.same_titles:
             references = counted(len(titles), "reference")
             said += f" Left out {references} with the title of an earlier one: {listed(titles)}."
-        return f"{said} {self.overruled_note}".rstrip()
+        return " ".join(filter(None, (said, self.predictions, self.overruled_note)))
 
     @property
     def overruled_note(self) -> str:
@@ -150,11 +152,13 @@ def compare(
         task = stored.by_name.get(row.id) if row.id else stored.by_fingerprint.get(fingerprint)
         if task is None and works and (shared := works.duplicate_by(row.text, row.extra)):
             changes.unchanged += 1
+            changes.task_names.append(None)
             if shared == "title":
                 changes.same_titles.append(title_of(row.text, row.extra))
             continue
         if task is None:
             changes.new.append(NewTask(row, row.id or next(numbers), fingerprint))
+            changes.task_names.append(changes.new[-1].name)
             continue
         update = stored.update(task, row)
         if update.replaces_content:
@@ -165,7 +169,9 @@ def compare(
                 taken.add(name := free_name(task.name[:LONGEST_ID], taken))
                 kept = (task.media, task.media_name) if row.keeps_media else (None, None)
                 changes.new.append(NewTask(row, name, fingerprint, *kept))
+                changes.task_names.append(name)
                 continue
+        changes.task_names.append(update.name)
         if update.overruled:
             changes.overruled.append(update.name)
         if not update.parts:

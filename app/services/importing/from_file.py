@@ -1,5 +1,6 @@
 """Reads a task file, to preview an import or to carry it out."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.plain_text import WrongEncoding
 from crowdsift.app.files.tables.workbooks import SeveralSheets
 from crowdsift.app.files.tasks.columns import TaskColumns
+from crowdsift.app.files.tasks.predicted import UnclearLabels
 from crowdsift.app.files.tasks.rows import Stored, TaskRow
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
@@ -43,6 +45,9 @@ class Preview:
     rows: list[TaskRow] = field(default_factory=list)
     thumbnails: dict[str, str | None] = field(default_factory=dict)
     changes: Changes | None = None
+    unclear: UnclearLabels | None = None
+    predictions: Counter[str] = field(default_factory=Counter)  # By model.
+    only_predictions: bool = False
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -70,6 +75,9 @@ def preview(
             seen.encoding, seen.encoding_note = table.encoding, table.encoding_note
             seen.asks_encoding |= bool(table.encoding_note)
             seen.columns, seen.choices = parsed.columns, parsed.choices
+            seen.unclear, seen.only_predictions = parsed.unclear, parsed.only_predictions
+            if parsed.predictions:
+                seen.predictions.update(key.model for key in parsed.predictions.guesses)
             seen.choices_are_fixed = bool(stored.choices)
             if not parsed.lacks_choices:
                 seen.rows = parsed.checked_rows()
@@ -113,6 +121,7 @@ def create_campaign(
             codebook=codebook,
             formats=parsed.columns.formats,
             search=parsed.header.search,
+            predictions=parsed.predictions,
             **settings,
         )
     return made, _explained(changes, parsed)
@@ -141,6 +150,7 @@ def add_tasks(
             stored.codebook,
             parsed.columns.formats,
             parsed.header.search,
+            parsed.predictions,
         )
     return _explained(changes, parsed)
 

@@ -60,7 +60,7 @@ def add_gold(session: Session, campaign: Campaign, rows: list[Any]) -> None:
     if campaign.has_codebook:
         add_known(session, campaign, rows)
         return
-    offered = _choice_ids(session, campaign, {task for task, *_ in rows})
+    offered = choice_ids(session, campaign, {task for task, *_ in rows})
     values = [
         (task, offered[task][choice], campaign.id, GoldRole.CHECK.name, replaces)
         for task, choice, replaces in rows
@@ -70,7 +70,7 @@ def add_gold(session: Session, campaign: Campaign, rows: list[Any]) -> None:
 
 def add_answers(session: Session, campaign: Campaign, rows: list[Any]) -> None:
     """Stores imported answers. Rows are (task id, worker id, choice, time, seconds)."""
-    offered = _choice_ids(session, campaign, {task for task, *_ in rows})
+    offered = choice_ids(session, campaign, {task for task, *_ in rows})
     ours = (campaign.id, AnswerPhase.IMPORTED.name)
     values = [
         (task, worker, offered[task][choice], at, seconds, *ours)
@@ -93,9 +93,10 @@ def take_back_leases(session: Session, task_ids: Collection[int]) -> None:
     session.exec(update(Lease).where(on_these, at_work).values(expired=True))
 
 
-def _choice_ids(
+def choice_ids(
     session: Session, campaign: Campaign, tasks: Collection[int]
 ) -> dict[int, list[int]]:
+    """The ids of each task's choices, in their order."""
     listed: dict[int | None, list[int]] = {}
     query = select(Choice.task_id, Choice.id).where(Choice.plain(campaign.id))
     for which in (col(Choice.task_id).is_(None), col(Choice.task_id).in_(tasks)):

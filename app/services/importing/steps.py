@@ -17,7 +17,13 @@ from crowdsift.app.models import Campaign, CampaignState
 from crowdsift.app.models.imports import ImportStep, StepKind, import_under_way
 from crowdsift.app.services.common import campaigns, jobs
 from crowdsift.app.services.common.jobs import Progress
-from crowdsift.app.services.importing import coded_rows, known_rows, recode_rows, updates
+from crowdsift.app.services.importing import (
+    coded_rows,
+    known_rows,
+    prediction_rows,
+    recode_rows,
+    updates,
+)
 from crowdsift.app.services.tasks import gold
 
 Item = TypeVar("Item")
@@ -35,6 +41,7 @@ _ACTIONS: dict[StepKind, Callable[[Session, Campaign, list[Any]], None]] = {
     StepKind.GOLD: known_rows.add_gold,
     StepKind.ANSWERS: _add_answers,
     StepKind.RECODES: recode_rows.add_recodes,
+    StepKind.PREDICTIONS: prediction_rows.add_predictions,
     StepKind.FINISH: lambda session, campaign, _: gold.assign_roles(session, campaign),
 }
 

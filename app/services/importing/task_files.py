@@ -12,13 +12,17 @@ from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.choices import split_choices
 from crowdsift.app.files.codebooks.reader import is_codebook
 from crowdsift.app.files.media_types import MEDIA_TYPES
+from crowdsift.app.files.predictions.checking import Checked
+from crowdsift.app.files.predictions.columns import holds_only_predictions
 from crowdsift.app.files.tables.table import Table
+from crowdsift.app.files.tasks import predicted
 from crowdsift.app.files.tasks.coded_columns import guess_coded_columns, with_usual_sides
 from crowdsift.app.files.tasks.columns import TaskColumns, guess_columns
 from crowdsift.app.files.tasks.fields import FieldFile
 from crowdsift.app.files.tasks.formats import MEDIA, TEXT
 from crowdsift.app.files.tasks.media_lookup import MediaLookup
 from crowdsift.app.files.tasks.notes import coded_notes, reading_notes
+from crowdsift.app.files.tasks.predicted import ModelOptions, UnclearLabels
 from crowdsift.app.files.tasks.rows import (
     Stored,
     TaskRow,
@@ -44,6 +48,7 @@ class Reading:
     encoding: str | None = None
     show: str | None = None  # The columns to show in place of the guess, as `read_show` takes them.
     formats: Mapping[str, str] = field(default_factory=dict)  # For the text of `columns`.
+    predictions: ModelOptions | None = None  # Given if the table's labels are a model's.
 
 
 @dataclass
@@ -57,6 +62,9 @@ class ParsedTasks:
     rows: list[TaskRow] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unclear: UnclearLabels | None = None
+    predictions: Checked | None = None
+    only_predictions: bool = False  # It looks like a file of those, and not of tasks.
     error: UserError | None = None
 
     def checked_rows(self) -> list[TaskRow]:
@@ -119,13 +127,27 @@ def _parse(files: list[BundledFile], reading: Reading, stored: Stored) -> Parsed
     )
     if codebook:
         source = with_usual_sides(source, codebook)
-    parsed = ParsedTasks(replace(source.table, rows=[]))
+    whole, of_model = source.table, None
+    parsed = ParsedTasks(replace(whole, rows=[]), unclear=predicted.unclear_labels(whole, codebook))
+    parsed.only_predictions = holds_only_predictions(whole)
     try:
+        if options := reading.predictions:
+            known = stored.choices or split_choices(reading.choices or "")
+            of_model = predicted.model_columns(whole, options, known, codebook)
+            source = replace(source, table=predicted.without(whole, of_model.used()))
+            if reading.columns:
+                reading = replace(
+                    reading, columns=predicted.apart_from(reading.columns, of_model.used())
+                )
         if codebook and not (reading.columns or reading.show):
             _check_not_codebook(source.table)
         parsed.columns = columns = _columns(source, reading, stored)
         if not codebook:
-            parsed.choices = stored.choices or _choices(source, columns, reading)
+            # Without gold, the choices are suggested by a model's labels.
+            gold = columns.gold or (of_model.labels[0].name if of_model else None)
+            parsed.choices = stored.choices or _choices(
+                replace(source, table=whole), replace(columns, gold=gold), reading
+            )
             parsed.lacks_choices = not (parsed.choices or columns.choices)
         elif reading.choices or columns.choices:
             way_out = advice(command="Leave out --choices.", page="Open this page again.")
@@ -135,6 +157,13 @@ def _parse(files: list[BundledFile], reading: Reading, stored: Stored) -> Parsed
         parsed.notes = reading_notes(source.table, columns, parsed.rows)
         if codebook:
             parsed.notes += coded_notes(parsed.hidden, parsed.rows, codebook)
+        if options and of_model:
+            parsed.predictions = predicted.predictions_of(
+                whole, of_model, options, parsed.rows, parsed.choices, stored
+            )
+            parsed.notes += [f"Took {of_model}.", *parsed.predictions.notes]
+        else:
+            parsed.notes += predicted.on_unclear(parsed.unclear, columns)
     except UserError as error:
         parsed.error = error
     return parsed

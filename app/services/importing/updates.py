@@ -12,6 +12,7 @@ from crowdsift.app.services.common.domains import domain_named
 from crowdsift.app.services.importing.changes import Update, choices_in_use
 from crowdsift.app.services.importing.content import Store, content_of
 from crowdsift.app.services.tasks.choices import choices_of, own_choices
+from crowdsift.app.storage.plain_sql import plain_sql
 
 
 def as_row(change: Update, store: Store, gold: int | None) -> dict[str, Any]:
@@ -78,8 +79,18 @@ def _replace_choices(session: Session, task: Task, texts: Sequence[str], gold: i
             continue
         if successor and old.id in in_use:
             _move_references(session, task, old, successor)
+        _move_predictions(session, task, old, successor)
         if old.task_id:
             session.delete(old)
+
+
+def _move_predictions(session: Session, task: Task, old: Choice, new: Choice | None) -> None:
+    """A prediction follows its choice's text, and goes if the task no longer offers that."""
+    these = "WHERE task_id = ? AND value = ?"
+    if new:
+        plain_sql(session, f"UPDATE prediction SET value = ? {these}", new.id, task.id, old.id)
+    else:
+        plain_sql(session, f"DELETE FROM prediction {these}", task.id, old.id)
 
 
 def _move_references(session: Session, task: Task, old: Choice, new: Choice) -> None:

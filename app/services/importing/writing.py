@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import insert
@@ -10,6 +11,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.core.names import name_key
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.predictions.checking import Checked
 from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.references import Search
 from crowdsift.app.files.tasks.rows import TaskRow
@@ -26,6 +28,7 @@ from crowdsift.app.services.importing.changes import Changes, NewTask, compare
 from crowdsift.app.services.importing.content import content_of, guessed_formats
 from crowdsift.app.services.importing.known_values import renumbered
 from crowdsift.app.services.importing.media_checks import check_media
+from crowdsift.app.services.importing.with_predictions import prediction_steps
 from crowdsift.app.services.tasks import dealing
 from crowdsift.app.services.tasks.choices import own_choices
 from crowdsift.app.storage.codebooks import write_codebook
@@ -50,6 +53,7 @@ def create_campaign(
     codebook: Codebook | None = None,
     formats: Mapping[str, str] | None = None,
     search: Search | None = None,
+    predictions: Checked | None = None,
     **settings: Any,
 ) -> tuple[Campaign, Changes]:
     """Makes a campaign, with its codebook if it has one. It stays hidden until all is written."""
@@ -79,6 +83,8 @@ def create_campaign(
             ]
         with instance.db.read() as session:
             changes = compare(session, None, rows, shared_choices, formats=formats, search=search)
+        if predictions:
+            more_steps = partial(prediction_steps, instance, changes, predictions, codebook)
         apply_changes(instance, campaign, changes, shared_choices, progress, more_steps, reveal)
         return campaigns.get(instance, campaign.id), changes
 
@@ -95,6 +101,7 @@ def add_tasks(
     codebook: Codebook | None = None,
     formats: Mapping[str, str] | None = None,
     search: Search | None = None,
+    predictions: Checked | None = None,
 ) -> Changes:
     """Adds and updates tasks.
 
@@ -115,7 +122,10 @@ def add_tasks(
             raise UserError(f"This would replace more tasks than the preview showed. {CHECK_AGAIN}")
         if changes.obstacles:
             raise BadRows(file_name, changes.obstacles)
-        if changes.any:
+        if predictions:
+            more_steps = partial(prediction_steps, instance, changes, predictions, codebook)
+            apply_changes(instance, campaign, changes, shared_choices, progress, more_steps)
+        elif changes.any:
             apply_changes(instance, campaign, changes, shared_choices, progress)
         return changes
 

@@ -10,6 +10,9 @@ from crowdsift.app.views.common.pages import from_htmx, go_back, go_to, instance
 
 pages = Blueprint("jobs", __name__, url_prefix="/jobs/<id:job_id>")
 
+# Where an import leads, by a key of its result.
+NEXT_PAGES = {"needs_questions": "codebook.show", "has_predictions": "models.show"}
+
 
 @pages.get("")
 def watch(job_id: int) -> ResponseReturnValue:
@@ -20,7 +23,8 @@ def watch(job_id: int) -> ResponseReturnValue:
         return render_template("common/job_progress.html", job=job)
     if job.state == JobState.DONE and job.campaign_id:
         flash(job.message)
-        page = "codebook.show" if "needs_questions" in (job.result or {}) else "campaigns.overview"
+        asked_for = (page for sign, page in NEXT_PAGES.items() if sign in (job.result or {}))
+        page = next(asked_for, "campaigns.overview")
         return go_to(page, campaign_id=job.campaign_id)
     return render_template("common/job.html", job=job)
 

@@ -1,13 +1,17 @@
 """Uploading tasks, checking how they will be read, and importing them."""
 
+from dataclasses import replace
+
 from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from crowdsift.app.files.tables.encodings import ENCODINGS
+from crowdsift.app.files.tasks import predicted
 from crowdsift.app.files.tasks.columns import TaskColumns
 from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.files.tasks.formats import FORMATS, TEXT_FORMATS
+from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.models import JobState
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks, uploads
@@ -71,7 +75,10 @@ def check(upload_id: str) -> ResponseReturnValue:
         name = campaigns.name_after_file(instance(), first.name)
     codebook, codebook_notes = uploaded_codebooks.codebook_in(reading.path)
     problem = None
-    if request.form.get("do") in ("import", "add"):
+    wants_import = request.form.get("do") in ("import", "add")
+    if wants_import and "labels_in" in request.form and "labels" not in request.form:
+        problem = f"Say first what the labels in “{request.form['labels_in']}” are."
+    elif wants_import:
         as_new, most_replaced = request.form["do"] == "add", request.form.get("replacing", type=int)
         into = g.campaign_id or NewCampaign(name, codebook=codebook)
         job = from_uploads.start_tasks(instance(), into, reading, as_new, most_replaced)
@@ -108,19 +115,26 @@ def _reading(upload_id: str) -> Reading:
     form = request.form
     columns = None
     if "id" in form:
+        as_gold = form.to_dict() if form.get("labels") == predicted.GOLD else {}
         columns = TaskColumns(
             text=tuple(form.getlist("text")),
             choices=tuple(form.getlist("choice_columns")),
             id=form.get("id") or None,
             media=form.get("media") or None,
-            gold=form.get("gold") or None,
-            explanation=form.get("explanation") or None,
+            gold=form.get("gold") or as_gold.get("labels_in"),
+            explanation=form.get("explanation") or as_gold.get("reasons_in") or None,
             domain=form.get("domain") or None,
             question_gold=_posted_gold(),
         )
     folder = uploads.folder_of(instance(), upload_id)
     sheet, encoding = request.args.get("sheet"), request.args.get("encoding")
-    return Reading(folder, sheet, columns, form.get("choices"), encoding, None, _posted_formats())
+    reading = Reading(
+        folder, sheet, columns, form.get("choices"), encoding, None, _posted_formats()
+    )
+    if form.get("labels") != predicted.MODEL:
+        return reading
+    options = ModelOptions(form.get("model", "").strip() or None, None, "skip_invalid" in form)
+    return replace(reading, predictions=options)
 
 
 def _posted_formats() -> dict[str, str]:

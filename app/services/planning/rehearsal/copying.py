@@ -29,7 +29,7 @@ LONGEST_NAME = 200
 def copy_campaign(instance: Instance, campaign_id: int) -> Campaign:
     """Copies a campaign for a rehearsal.
 
-    Its settings, questions and gold, and an even sample of its other tasks; no people or answers.
+    Its settings, questions and gold, and an even sample of its other tasks; no people or models.
     """
     original = campaigns.get(instance, campaign_id)
     name = campaigns.unused_name(instance, f"Rehearsal of {original.name[:LONGEST_NAME]}")
@@ -62,6 +62,7 @@ def copy_campaign(instance: Instance, campaign_id: int) -> Campaign:
         copy.rehearsal, copy.state, copy.size = True, CampaignState.OPEN, len(tasks)
         copy.domain_id, copy.created_at = domain_named(session, name).id, instance.clock()
         copy.round_hours, copy.review_cuts, copy.has_team = None, False, False
+        copy.has_predictions = copy.learns_from_text = False  # Its truths are made up.
         copy.codebook_version = copy.questionnaire_version = 0
         copy.tasks_left_out = (original.tasks_left_out or 0) + len(others) - len(sample)
         if original.budget is not None and others:

@@ -1,0 +1,1 @@
+"""Turns tables of models’ labels into predictions."""

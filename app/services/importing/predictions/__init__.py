@@ -1,0 +1,1 @@
+"""Bringing models’ predictions into a campaign."""
