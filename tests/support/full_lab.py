@@ -95,6 +95,11 @@ class FullLab(Lab):
         self.owner.post(
             f"{self.pictures.url}/annotators/history", {"csrf_token": token, "history": history}
         )
+        said = "".join(
+            f"secret-id-{n},secret model {AWKWARD},yes,0.8,secret {AWKWARD}\n" for n in range(12)
+        )
+        guesses = io.BytesIO(f"task,model,label,confidence,rationale\n{said}".encode())
+        self.pictures.page("/models/upload").press("Import predictions", files=(guesses, "m.csv"))
         self.annotator = self.pictures.join("Eve").answer()
 
     def _rounds(self):

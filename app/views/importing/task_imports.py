@@ -115,14 +115,16 @@ def _reading(upload_id: str) -> Reading:
     form = request.form
     columns = None
     if "id" in form:
-        as_gold = form.to_dict() if form.get("labels") == predicted.GOLD else {}
+        is_gold = form.get("labels", predicted.GOLD) == predicted.GOLD
+        left_out = ("", *(() if is_gold else (form.get("labels_in"), form.get("reasons_in"))))
+        chosen = {name: column for name, column in form.items() if column not in left_out}
         columns = TaskColumns(
             text=tuple(form.getlist("text")),
             choices=tuple(form.getlist("choice_columns")),
             id=form.get("id") or None,
             media=form.get("media") or None,
-            gold=form.get("gold") or as_gold.get("labels_in"),
-            explanation=form.get("explanation") or as_gold.get("reasons_in") or None,
+            gold=chosen.get("gold"),
+            explanation=chosen.get("explanation"),
             domain=form.get("domain") or None,
             question_gold=_posted_gold(),
         )
