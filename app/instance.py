@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.live.campaign import LiveCampaign
+from crowdsift.app.live.text import CampaignText
 from crowdsift.app.models.base import new_token
 from crowdsift.app.runtime.scheduler import InlineRunner, Runner
 from crowdsift.app.storage import schema
@@ -40,9 +41,11 @@ class Instance:
         self.engines: dict[int, LiveCampaign] = {}
 
     def live(self, campaign_id: int) -> LiveCampaign:
-        return self.engines.get(campaign_id) or self.engines.setdefault(
-            campaign_id, LiveCampaign(campaign_id, self.db, self.runner)
-        )
+        if live := self.engines.get(campaign_id):
+            return live
+        text = CampaignText(campaign_id, self.db, self.runner, self.folder / "vectors", self.closed)
+        live = LiveCampaign(campaign_id, self.db, self.runner, text)
+        return self.engines.setdefault(campaign_id, live)
 
     def import_lock(self) -> FileLock:
         """The lock that lets one import run at a time.

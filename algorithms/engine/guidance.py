@@ -24,6 +24,7 @@ class Helpfulness:
     agreement: float
     baseline: float  # The agreement of always guessing the commonest choice.
     proven: bool  # Whether the tasks show that it helps. Until then it closes none.
+    from_text: bool = False
     without_text: float | None = None  # The predictions' own agreement, where there are both.
 
     @classmethod
@@ -35,13 +36,14 @@ class Helpfulness:
             fmean(tick.agreement for tick in ticks),
             fmean(tick.baseline for tick in ticks),
             any(tick.proven for tick in ticks),
+            ticks[0].from_text,
             fmean(alone) if alone else None,
         )
 
 
 @dataclass(frozen=True)
 class Guidance:
-    prior: Floats  # (choice, task)
+    prior: Floats | None  # (choice, task). None where the clues proved useless.
     covered: Flags  # The tasks that the prior says something of.
     helpfulness: Helpfulness
 
@@ -56,8 +58,8 @@ class Lesson:
     clues: Clues
 
     def votes(self, guidance: Guidance | None = None) -> Votes:
-        tasks = self.tasks.with_prior(guidance.prior) if guidance else self.tasks
-        return Votes(tasks, self.answers, len(self.history))
+        votes = Votes(self.tasks, self.answers, len(self.history))
+        return votes if guidance is None or guidance.prior is None else votes.under(guidance.prior)
 
 
 Learner = Callable[[Sequence[Lesson], Method], list[Guidance]]
@@ -69,8 +71,16 @@ def learn_here(lessons: Sequence[Lesson], method: Method) -> list[Guidance]:
 
 
 def _guidance(lesson: Lesson, method: Method) -> Guidance:
-    found = learn(lesson.votes(), lesson.history, method, lesson.clues)
+    clues, nowhere = lesson.clues, np.zeros(len(lesson.tasks), bool)
+    from_text = clues.features is not None
+    if clues.predicted is None and not from_text:
+        return Guidance(None, nowhere, Helpfulness(0, 0.0, 0.0, proven=False))
+    found = learn(lesson.votes(), lesson.history, method, clues)
+    helpfulness = Helpfulness(
+        found.checked_on, found.agreement, found.baseline, found.is_proven, from_text
+    )
+    if not found.is_used:
+        return Guidance(None, nowhere, helpfulness)
     # Before anyone has answered, text alone leaves every choice as likely as the next.
     leans = found.prior.max(axis=0) > 1 / lesson.tasks.choice_count + 1e-6
-    helpfulness = Helpfulness(found.checked_on, found.agreement, found.baseline, found.is_proven)
-    return Guidance(found.prior, np.logical_and(lesson.clues.covered, leans), helpfulness)
+    return Guidance(found.prior, clues.covered & leans, helpfulness)

@@ -236,7 +236,7 @@ class PartModels:
         # unless the task has a prior of its own.
         logs *= (was > 0)[parts.part_of_cell]
         for part, guidance in fit.guidance.items():
-            if not was[part]:
+            if not was[part] and guidance.prior is not None:
                 logs[parts.cells(part)] = np.log(guidance.prior[:, task])
         given = after != BLANK
         logs[(parts.start + after)[given]] += log_odds[given]

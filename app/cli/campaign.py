@@ -37,6 +37,7 @@ from crowdsift.app.services.importing.changes import Changes
 from crowdsift.app.services.importing.from_paths import Options, SortedFiles
 from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.services.importing.prediction_changes import PredictionChanges
+from crowdsift.app.services.predictions import use
 from crowdsift.app.services.teams.progress import tokens_of
 
 choices_option = click.option("--choices", metavar="A,B,C", help="For tasks that list none.")
@@ -85,6 +86,9 @@ def campaign() -> None:
 @click.option("--predictions", is_flag=True, help="The table's labels are a model's, not gold.")
 @model_option
 @skip_option
+@click.option(
+    "--learn-from-text", is_flag=True, help="Learn from the tasks' text as people answer."
+)
 @team_options
 @task_option
 @worker_option
@@ -103,6 +107,7 @@ def create(
     predictions: bool,
     model: str | None,
     skip_invalid: bool,
+    learn_from_text: bool,
     task: str | None,
     worker: str | None,
     label: str | None,
@@ -130,6 +135,10 @@ def create(
     fixed: dict[str, Any] = {}
     if answers_per_task is not None:
         fixed = {"most_answers": answers_per_task, "stop_confidence": None}
+    if learn_from_text and team:
+        raise click.UsageError(use.FOR_TEAMS)
+    if learn_from_text:
+        fixed["learns_from_text"] = True
     codebook = _read_codebook(codebook_file) if codebook_file else None
     columns = AnswerColumns(task, worker, label)
     of_model = _model_options(predictions, model, skip_invalid, columns)

@@ -1,6 +1,6 @@
 """One campaign's engine, shared between requests and refreshed behind their backs.
 
-Locks are always taken in this order: fitting, the database's write lock, the engine.
+Locks are always taken in this order: loading, fitting, the database's write lock, the engine.
 """
 
 import threading
@@ -15,7 +15,9 @@ from sqlmodel import Session
 from crowdsift.app.errors import NO_SUCH_CAMPAIGN, NotFound, UserError
 from crowdsift.app.live.building import build_state, catch_up, place_bookmark
 from crowdsift.app.live.history import save_records
+from crowdsift.app.live.priors import use_models
 from crowdsift.app.live.state import EngineState
+from crowdsift.app.live.text import CampaignText
 from crowdsift.app.models import Campaign, CampaignState
 from crowdsift.app.models.imports import import_under_way
 from crowdsift.app.runtime.scheduler import Runner
@@ -29,12 +31,14 @@ OUT_OF_STEP = -1
 
 
 class LiveCampaign:
-    def __init__(self, campaign_id: int, db: Database, runner: Runner) -> None:
+    def __init__(self, campaign_id: int, db: Database, runner: Runner, text: CampaignText) -> None:
+        self.text = text
         self._campaign_id = campaign_id
         self._db = db
         self._runner = runner
         self._state: EngineState | None = None
         self._engine_lock = threading.RLock()
+        self._loading = threading.Lock()
         self._fitting = threading.Lock()
         self._requesting = threading.Lock()
         self._refresh: Future[None] | None = None
@@ -115,7 +119,8 @@ class LiveCampaign:
 
     def refresh(self) -> None:
         """Rebuild the engine if the campaign changed, else refit it if answers came."""
-        with self._turn_to_fit():
+        self._load()
+        with self._turn_at(self._fitting):
             with self._db.read() as session:
                 campaign = self._campaign(session)
                 importing = import_under_way(session, campaign.id)
@@ -129,24 +134,32 @@ class LiveCampaign:
                 self._refit(state)
 
     def _load(self) -> None:
-        with self._turn_to_fit():
-            if self._state is None:
-                self._rebuild()
+        """Builds a first engine. Those who wait for it do not wait for the next fit too."""
+        if self._state is None:
+            with self._turn_at(self._loading):
+                if self._state is None:
+                    with self._turn_at(self._fitting):
+                        self._rebuild(awaited=True)
 
     @contextmanager
-    def _turn_to_fit(self) -> Iterator[None]:
-        if not self._fitting.acquire(timeout=LONGEST_WAIT_SECONDS):
+    def _turn_at(self, lock: threading.Lock) -> Iterator[None]:
+        if not lock.acquire(timeout=LONGEST_WAIT_SECONDS):
             raise UserError("The labels are still being worked out. Try again in a minute.")
         try:
             yield
         finally:
-            self._fitting.release()
+            lock.release()
 
-    def _rebuild(self) -> None:
+    def _rebuild(self, *, awaited: bool = False) -> None:
+        self.text.keep_current()
         with self._db.read() as session:
-            bookmark = place_bookmark(session)
-            state = build_state(session, self._campaign(session))
-            if import_under_way(session, self._campaign_id):
+            bookmark, campaign = place_bookmark(session), self._campaign(session)
+            state, learner = build_state(session, campaign), self.text.learner(campaign)
+            # Annotators do not wait for a large campaign's models: the next engine brings them.
+            put_off = awaited and campaign.weighs_models and campaign.size > MOST_TASKS_WAITED_FOR
+            if not put_off:
+                use_models(session, campaign, state.engine, learner)
+            if put_off or import_under_way(session, self._campaign_id):
                 state.revision = OUT_OF_STEP
         records = state.engine.track_records()
         with self._db.write() as session, self._engine_lock:

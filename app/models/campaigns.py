@@ -2,6 +2,7 @@ from enum import StrEnum, auto
 
 from sqlmodel import Field
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, new_token, optional_json
 
@@ -53,6 +54,10 @@ class Campaign(Numbered, table=True):
 
     has_predictions: bool = False  # It has a `Predictor`.
     learns_from_text: bool = False
+    # When a sure task may close early; see `ModelRule`.
+    model_answers: int | None = None
+    model_confidence: float = USUAL_CONFIDENCE
+    people_share: float = 0.1
 
     # Each is raised by a change to its questions, and is 0 while there are none.
     codebook_version: int = 0
@@ -94,6 +99,23 @@ class Campaign(Numbered, table=True):
     @property
     def uses_models(self) -> bool:
         return self.has_predictions or self.learns_from_text
+
+    @property
+    def method_takes_priors(self) -> bool:
+        return self.method not in ("majority", "bwa")
+
+    @property
+    def weighs_models(self) -> bool:
+        """Whether its models have a say in its labels."""
+        return self.uses_models and self.method_takes_priors and not self.has_team
+
+    @property
+    def weighs_text(self) -> bool:
+        return self.learns_from_text and self.weighs_models
+
+    @property
+    def model_rule(self) -> ModelRule:
+        return ModelRule(self.model_answers, self.model_confidence, self.people_share)
 
     @property
     def overlap(self) -> Overlap:

@@ -15,7 +15,7 @@ from crowdsift.algorithms.results.label_table import LabelTable, free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Known, KnownSource, Response, Task
-from crowdsift.app.services.campaigns import team_exports
+from crowdsift.app.services.campaigns import label_sources, team_exports
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
@@ -52,6 +52,11 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
     domains, team = domain_names(session), current.team
     sources = _team_sources(team) if team else _sources(session, campaign)
     known = [q for q in table.questions if q.has_right_answer and q.id in sources]
+    last = {}
+    if campaign.uses_models and not team:
+        for q in (q for q in table.questions if q.has_right_answer):
+            sources[q.id] = label_sources.question_sources(sheet, q) | sources[q.id]
+            last |= {} if q in known else {f"{q.name}_source": sources[q.id]}
     shown = list(dict.fromkeys(name for _, cells in tasks for name in cells if cells[name]))
     extra = list(dict.fromkeys(name for task, _ in tasks for name in task.extra))
     ours = ["answers", "status", *(f"{question.name}_source" for question in known), "domain"]
@@ -72,7 +77,9 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
             ]
 
     export, ids = Export(without_clashes(columns, shown + extra), rows()), [t.id for t, _ in tasks]
-    return team_exports.with_decisions(export, ids, team) if team else export
+    if team:
+        return team_exports.with_decisions(export, ids, team)
+    return label_sources.with_sources(export, ids, last)
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:

@@ -20,5 +20,6 @@ def delete_campaign(instance: Instance, campaign_id: int, typed_name: str) -> No
         campaign.state, campaign.key, campaign.size = CampaignState.HIDDEN, None, 0
         campaigns.invalidate(campaign)
         session.exec(delete(Owner).where(col(Owner.reviews_campaign_id) == campaign_id))
+    instance.live(campaign_id).text.discard()
     instance.engines.pop(campaign_id, None)
     instance.runner.submit(lambda: cleanup.clear_away(instance))

@@ -12,7 +12,12 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Flag, Task
-from crowdsift.app.services.campaigns import coded_exports, round_exports, team_exports
+from crowdsift.app.services.campaigns import (
+    coded_exports,
+    label_sources,
+    round_exports,
+    team_exports,
+)
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
@@ -68,7 +73,11 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
     if not has_own_choices:
         columns.remove("choices")
     table, ids = Export(columns, rows), [task.id for task in tasks]
-    return team_exports.with_decisions(table, ids, current.team) if current.team else table
+    if current.team:
+        return team_exports.with_decisions(table, ids, current.team)
+    if not campaign.uses_models:
+        return table
+    return label_sources.with_sources(table, ids, {"source": label_sources.plain_sources(current)})
 
 
 def answer_table(instance: Instance, campaign: Campaign) -> Export:

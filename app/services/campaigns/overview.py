@@ -31,6 +31,8 @@ class Overview:
     calibrated_on: int
     calibrating_audits: int
     budget_spent: bool
+    closed_by_model: int
+    unanswered_labels: int  # Labels from models alone.
     workers: int
     active_workers: int
     paused: list[Pause]
@@ -65,6 +67,8 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
             calibrated_on=standing.calibrated_on,
             calibrating_audits=calibrating_audits(current),
             budget_spent=standing.budget_spent,
+            closed_by_model=int(standing.closed_by_model.sum()),
+            unanswered_labels=int((standing.modelled & (standing.answers == 0)).sum()),
             workers=session.exec(members).one(),
             active_workers=session.exec(members.where(recently)).one(),
             paused=list(pauses_in(session, campaign.id).values()),

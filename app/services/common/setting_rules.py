@@ -18,6 +18,8 @@ SETTING_RULES: dict[str, Rule] = {
     "budget": Range("The budget", 1, 10**9, whole=True, optional=True),
     "policy": OneOf("policy", POLICIES),
     "method": OneOf("method", METHODS),
+    "model_confidence": Range("The confidence to close at", 0.6, 0.9999, share=True),
+    "people_share": Range("The random share for people", 0.01, 1, share=True),
     "starters": Range("The number of gold tasks at the start", 0, 1000, whole=True),
     "lease_minutes": Range("The minutes to hold a task", 0.01, 10_000),
     "hourly_pay": Range("The pay for an hour", 0, MAX_MONEY),

@@ -96,6 +96,8 @@ def carry_out(instance: Instance, campaign_id: int) -> None:
 def wait_for_refit(instance: Instance, campaign: Campaign) -> None:
     """Finishes any committed import, and waits for a full fit of every answer so far."""
     carry_out(instance, campaign.id)
+    if campaign.weighs_text:
+        instance.live(campaign.id).text.wait()
     instance.live(campaign.id).refresh()
 
 

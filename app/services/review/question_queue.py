@@ -67,6 +67,7 @@ def least_sure_places(current: Labels) -> list[int]:
     # A task that is open only because it has yet to be answered enough is nobody's worry.
     contradicting = standing.contradicting[places]
     worrying = ~is_open | (standing.answers[places] > 1) | contradicting
+    worrying &= standing.answers[places] > 0  # A model's own labels are checked by an audit.
     order = np.lexsort((standing.confidence[places], is_open, ~contradicting))
     found: list[int] = places[order[worrying[order]][:LEAST_SURE_CONSIDERED]].tolist()
     return found

@@ -148,7 +148,10 @@ def correct(instance: Instance, campaign_id: int, task_id: int, wanted: Correcti
         answered = new["gold"] != stored["gold"]
         if answered and card.differs_from(wanted.seen_card):
             raise UserError(CHANGED)
+        text_before = task.text
         _correct_texts(task, [checked_text(new[name], "a task’s text") for name in texts])
+        if campaign.learns_from_text and task.text != text_before:
+            campaigns.invalidate(campaign)
         task.explanation = checked_text(new["explanation"], "an explanation", "explanation")
         domain = new["domain"].strip() and checked_name(
             new["domain"], "a domain’s name", field="domain"

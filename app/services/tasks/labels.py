@@ -73,7 +73,7 @@ class Labels:
 
     @cached_property
     def inferred(self) -> Ints:
-        """The places of the tasks whose label comes from the crowd."""
+        """The places of the tasks whose label comes from the crowd, or from models."""
         standing = self.standing
         return np.flatnonzero((standing.label_index >= 0) & (standing.status != Status.GOLD))
 
