@@ -16,7 +16,9 @@ from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.runtime.processes import process_pool
 from crowdsift.app.services.planning import pilots
 from crowdsift.app.services.planning.coded_plans import subject_of
+from crowdsift.app.services.planning.pilot_models import ModelOptions
 from crowdsift.simulator.crowds.crowd import PRESETS
+from crowdsift.simulator.planning.advice import summary
 from crowdsift.simulator.planning.fees import PLATFORMS
 from crowdsift.simulator.planning.plan import make_plan
 from crowdsift.simulator.planning.questions import USUAL_FIXED_ANSWERS
@@ -41,6 +43,9 @@ from crowdsift.simulator.planning.request import USUAL_TARGET, PlanRequest
 @click.option("--accuracy", type=float, help="One annotator's, such as 0.8, if not the crowd's.")
 @click.option("--pilot", type=TABLE, help="Real answers to fit the crowd to.")
 @click.option("--gold", type=TABLE, help="The pilot's known answers, in the columns task and gold.")
+@click.option("--predictions", type=TABLE, help="A model's labels for the pilot's tasks.")
+@click.option("--model", metavar="NAME", help="Which of them to compare. [default: the best]")
+@click.option("--model-cost", type=float, help="In dollars for 1,000 tasks. [default: free]")
 @click.option("--task", metavar="COL", help="The pilot's column that names the task.")
 @click.option("--worker", metavar="COL", help="The pilot's column that names the worker.")
 @click.option("--label", metavar="PATTERN", help="Its columns of answers; * matches anything.")
@@ -74,6 +79,8 @@ def plan(
     accuracy: float | None,
     pilot: Path | None,
     gold: Path | None,
+    predictions: Path | None,
+    model: str | None,
     task: str | None,
     worker: str | None,
     label: str | None,
@@ -91,12 +98,14 @@ def plan(
     chance is that of reaching the target, or of staying within the budget. replacements are the
     further people to recruit for those who leave; cost includes their replacement_cost.
     With a codebook, the accuracy is for one question, and the cost for all of them.
+    With predictions, it compares people alone, the model with an audit, and both.
 
     \b
     Examples:
       crowdsift plan --tasks 5000
       crowdsift plan --tasks 800 --choices 4 --crowd colleagues --workers 3 --platform in-house
       crowdsift plan --tasks 5000 --pilot answers.csv --gold gold.csv --budget 900 -o plan.xlsx
+      crowdsift plan --tasks 5000 --pilot answers.csv --gold gold.csv --predictions llm.csv
       crowdsift plan --tasks 2000 --codebook codebook.csv --question severity --seconds 25
     """
     if pilot and (crowd or accuracy is not None):
@@ -105,11 +114,15 @@ def plan(
         raise UserError(
             "--gold, --task, --worker, --label, --sheet and --encoding need --pilot FILE."
         )
+    if predictions and not pilot:
+        raise UserError("A model is judged against people, so --predictions needs --pilot FILE.")
+    if not predictions and (model or settings["model_cost"] is not None):
+        raise UserError("--model and --model-cost need --predictions FILE.")
     if codebook and choices is not None:
         raise UserError("The codebook gives the choices, so leave out --choices.")
     if not codebook and (question or fixed_answers is not None):
         raise UserError("--question and --fixed-answers need --codebook FILE.")
-    if would_overwrite(output, pilot, gold, codebook):
+    if would_overwrite(output, pilot, gold, codebook, predictions):
         raise UserError(f"The plan would overwrite {output}. Give it a file of its own.")
     subject = None
     if codebook:
@@ -125,12 +138,14 @@ def plan(
             known = None
             if gold and not gold.samefile(pilot):
                 known = read_table_file(gold, encoding=encoding)
-            say_encodings([*tables, known] if known else tables)
+            predicted = read_table_file(predictions, encoding=encoding) if predictions else None
+            say_encodings([*tables, *filter(None, (known, predicted))])
             columns = ColumnOptions(task=task, worker=worker, label=label)
-            read, notes = pilots.of_tables(tables, known, columns, subject, choices)
+            models = ModelOptions(model, predicted)
+            read, notes = pilots.of_tables(tables, known, columns, subject, choices, models)
             for note in filter(None, (*notes, read.note)):
                 say(note)
-            request = replace(request, crowd=read.crowd, choices=read.choices)
+            request = replace(request, crowd=read.crowd, choices=read.choices, model=read.model)
             if seconds is None and (seconds := read.seconds) is not None:
                 say(f"An answer took {seconds:g} seconds in the pilot (the median).")
                 request = replace(request, seconds=seconds)
@@ -145,5 +160,6 @@ def plan(
     table = made.table()
     emit(table.columns, table.rows, as_json=as_json, output=output)
     scope = request.questions.notes() if request.questions else []
-    for line in (made.sentence, *scope, *made.warnings):
+    ways = (f"{made.options[at].way}: {summary(made.options[at])}." for at in made.ways())
+    for line in (made.sentence, *ways, *scope, *made.warnings):
         say(line)

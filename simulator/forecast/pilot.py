@@ -68,7 +68,7 @@ def fit_pilot(
         crowd = _with_domains(crowd, sample, domains, support, choices)
 
     workloads = Counter(worker for given in labels.values() for worker in given)
-    doubt = GOLD_TO_HALVE_DOUBT / (GOLD_TO_HALVE_DOUBT + len(gold)) * (1 - len(gold) / len(labels))
+    doubt = doubt_without_gold(len(labels), len(gold))
     crowd = replace(
         crowd,
         accuracy=float(expit(logit(crowd.accuracy) - doubt * NO_GOLD_OPTIMISM)),
@@ -77,6 +77,11 @@ def fit_pilot(
     )
     note = basis_note(workloads.total(), len(workloads), len(labels), len(gold))
     return Pilot(crowd, choices, len(workloads), len(labels), len(gold), note)
+
+
+def doubt_without_gold(tasks: int, gold_tasks: int) -> float:
+    """How far a fit rests on agreement alone: 1 with no gold, and 0 with gold for every task."""
+    return GOLD_TO_HALVE_DOUBT / (GOLD_TO_HALVE_DOUBT + gold_tasks) * (1 - gold_tasks / tasks)
 
 
 def _usable_gold(labels: Labels, gold: Mapping[Name, Name]) -> dict[Name, Name]:

@@ -37,14 +37,14 @@ class Ballot:
 
 def chance_right(log_odds: Floats, deviation: Floats | float) -> Floats:
     """Close to the mean probability when normal noise of this deviation is added to `log_odds`."""
-    chance: Floats = expit(log_odds / _flattening(deviation))
+    chance: Floats = expit(log_odds / flattening(deviation))
     return chance
 
 
 def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     """Estimate accuracy, hard tasks and temptation, given the crowd's spread and spammers."""
     levels = np.linspace(logit(1 / choices) - 1, 5, 100)[:, None]
-    middle = levels * _flattening(np.hypot(crowd.spread, HARD_TASKS))
+    middle = levels * flattening(np.hypot(crowd.spread, HARD_TASKS))
     honest = chance_right(middle[..., None] + np.outer(HARD_TASKS, POINTS), crowd.spread)
     right = (1 - crowd.spammers) * honest + crowd.spammers / choices
 
@@ -58,18 +58,18 @@ def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     hard_tasks = HARD_TASKS[:, None]
     gold_tasks = sum(tasks for ballot, tasks in ballots.items() if ballot.right is not None)
     logs = _lead_prior(log_odds, choices, gold_tasks)
-    logs += _normal(hard_tasks, TYPICAL.hard_tasks, HARD_TASKS_DOUBT)
+    logs += log_density(hard_tasks, TYPICAL.hard_tasks, HARD_TASKS_DOUBT)
     for ballot, tasks in ballots.items():
         likelihood = sum(
-            ways * so_many_right[hits, sum(ballot.counts)] * _errors_fall(ballot, hits, choices)
+            ways * so_many_right[hits, sum(ballot.counts)] * errors_fall(ballot, hits, choices)
             for hits, ways in _possible_hits(ballot, choices).items()
         )
         logs += tasks * np.log(likelihood)
 
-    weights = _normalised(logs)
-    level, level_error = _moments(log_odds, weights)
-    hard, hard_error = _moments(hard_tasks, weights)
-    clustered, clustered_error = _moments(TEMPTING, weights)
+    weights = normalised(logs)
+    level, level_error = moments(log_odds, weights)
+    hard, hard_error = moments(hard_tasks, weights)
+    clustered, clustered_error = moments(TEMPTING, weights)
     # Spammers' errors fall evenly, so the honest ones must cluster more than all errors do.
     honest_errors = (1 - crowd.spammers) * expit(-level)
     honest_share = honest_errors / (honest_errors + crowd.spammers * (1 - 1 / choices))
@@ -99,13 +99,13 @@ def fit_workers(worker: Ints, support: Floats, choices: int, crowd: Crowd) -> Cr
     if_honest, if_spammer = np.exp(by_worker - scale), np.exp(-scale)[..., None, None]
 
     middles = np.linspace(-3, 8, 34)[:, None]
-    population = softmax(_normal(skills[:, None, None], middles, np.maximum(SPREADS, 0.1)))
+    population = softmax(log_density(skills[:, None, None], middles, np.maximum(SPREADS, 0.1)))
     honest = np.tensordot(if_honest, population, 1)[..., None] * (1 - SPAMMERS)
     either = honest + if_spammer * SPAMMERS + 1e-300
     spreads = SPREADS[:, None]
-    prior = _normal(spreads, crowd.spread, SPREAD_DOUBT) - SPAMMERS / MEAN_SPAMMERS
-    weights = _normalised(np.log(either).sum(axis=0) + prior)
-    spread, spread_error = _moments(spreads, weights)
+    prior = log_density(spreads, crowd.spread, SPREAD_DOUBT) - SPAMMERS / MEAN_SPAMMERS
+    weights = normalised(np.log(either).sum(axis=0) + prior)
+    spread, spread_error = moments(spreads, weights)
     is_spammer = (if_spammer * SPAMMERS / either * weights).sum(axis=(1, 2, 3))
     # Counted by answers: one busy spammer does the harm of many idle ones.
     spammers = min(float(is_spammer[worker].mean()), float(SPAMMERS[-1]))
@@ -121,7 +121,7 @@ def _lead_prior(log_odds: Floats, choices: int, gold_tasks: int) -> Floats:
     lead = log_odds - np.log(TEMPTING + (1 - TEMPTING) / (choices - 1))
     typical = logit(TYPICAL.accuracy)
     doubt_below = min(SMALL_LEAD_DOUBT * math.sqrt(1 + gold_tasks / 10), LEAD_DOUBT)
-    return _normal(lead, typical, np.where(lead < typical, doubt_below, LEAD_DOUBT))
+    return log_density(lead, typical, np.where(lead < typical, doubt_below, LEAD_DOUBT))
 
 
 def _possible_hits(ballot: Ballot, choices: int) -> dict[int, int]:
@@ -131,7 +131,7 @@ def _possible_hits(ballot: Ballot, choices: int) -> dict[int, int]:
     return {**Counter(ballot.counts), 0: choices - len(ballot.counts)}
 
 
-def _errors_fall(ballot: Ballot, hits: int, choices: int) -> Floats:
+def errors_fall(ballot: Ballot, hits: int, choices: int) -> Floats:
     """The probability that the wrong answers fall as they did, for each value of TEMPTING."""
     wrong = list(ballot.counts)
     if hits:
@@ -143,20 +143,21 @@ def _errors_fall(ballot: Ballot, hits: int, choices: int) -> Floats:
     return probability
 
 
-def _flattening(deviation: Floats | float) -> Floats:
+def flattening(deviation: Floats | float) -> Floats:
     factor: Floats = np.sqrt(1 + np.square(deviation) / LOGISTIC_VARIANCE)
     return factor
 
 
-def _normal(values: Floats, mean: Floats | float, deviation: Floats | float) -> Floats:
-    log_density: Floats = -0.5 * ((values - mean) / deviation) ** 2
-    return log_density
+def log_density(values: Floats, mean: Floats | float, deviation: Floats | float) -> Floats:
+    """Of a normal distribution, up to a constant."""
+    logs: Floats = -0.5 * ((values - mean) / deviation) ** 2
+    return logs
 
 
-def _normalised(logs: Floats) -> Floats:
+def normalised(logs: Floats) -> Floats:
     return softmax(logs.ravel()).reshape(logs.shape)
 
 
-def _moments(values: Floats, weights: Floats) -> tuple[float, float]:
+def moments(values: Floats, weights: Floats) -> tuple[float, float]:
     mean = float((values * weights).sum())
     return mean, math.sqrt(((values - mean) ** 2 * weights).sum())

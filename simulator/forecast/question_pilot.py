@@ -7,6 +7,7 @@ from random import Random
 from crowdsift.algorithms.core.arrays import Name
 from crowdsift.algorithms.questions.base import Question, Value
 from crowdsift.algorithms.questions.multi import Multi
+from crowdsift.simulator.forecast.model_pilot import ModelPilot, Predictions, fit_model
 from crowdsift.simulator.forecast.pilot import (
     MOST_TASKS,
     Pilot,
@@ -56,3 +57,27 @@ def fit_question(
         note=basis_note(len(responses), workers, len(by_task), len(gold))
         + f" Of their yeses and noes, {unticked:.0%} are noes: judge the accuracy against that.",
     )
+
+
+def fit_question_model(
+    question: Question,
+    responses: Sequence[tuple[Name, Name, Value]],
+    gold: Mapping[Name, Value],
+    predictions: Predictions,
+    pilot: Pilot,
+) -> ModelPilot:
+    """Fits a model to its predictions for the question that gave `pilot`; see `fit_model`."""
+    if not isinstance(question, Multi):
+        return fit_model(responses, gold, predictions, pilot.crowd, pilot.choices)
+    offered = [choice.id for choice in question.offered]
+
+    def ticks(values: Mapping[Name, Value]) -> dict[tuple[Name, int], bool]:
+        return {(task, c): c in value for task, value in values.items() for c in offered}
+
+    answers = (((task, c), who, c in value) for task, who, value in responses for c in offered)
+    judged = {task for task, _, _ in responses}.union(gold)
+    predicted = {
+        name: ticks({task: value for task, value in given.items() if task in judged})
+        for name, given in predictions.items()
+    }
+    return fit_model(answers, ticks(gold), predicted, pilot.crowd, 2, parts=len(offered))

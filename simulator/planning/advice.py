@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crowdsift.simulator.planning.designs import SMALL_CAMPAIGN
-from crowdsift.simulator.planning.options import Option
+from crowdsift.simulator.planning.options import MODEL_ALONE, PEOPLE_ALONE, WAYS, Option
 from crowdsift.simulator.planning.request import PlanRequest
 
 LIKELY = 0.7
@@ -18,6 +18,17 @@ def recommend(request: PlanRequest, options: Sequence[Option]) -> tuple[int | No
     else:
         chosen, sentence = _for_budget(request.budget or 0.0, options)
     return None if chosen is None else options.index(chosen), sentence
+
+
+def best_of_each_way(request: PlanRequest, options: Sequence[Option]) -> list[int]:
+    """For each of WAYS, the position of the option to recommend, or else of the nearest to it."""
+    positions = []
+    for way in WAYS:
+        if alike := [option for option in options if option.way == way]:
+            at, _ = recommend(request, alike)
+            nearest = _nearly_best(alike) if request.aim else _cheapest(alike)
+            positions.append(options.index(nearest if at is None else alike[at]))
+    return positions
 
 
 def warnings_for_cost(request: PlanRequest) -> list[str]:
@@ -72,8 +83,24 @@ def warnings_for(
             f"This plan needs {chosen.gold_needed} gold tasks. "
             "Labelling the campaign yourself may be quicker."
         )
-    if chosen and (hours := chosen.hours / chosen.workers) > LONG_HOURS:
+    if chosen and chosen.workers and (hours := chosen.hours / chosen.workers) > LONG_HOURS:
         found.append(f"This plan takes about {hours:,.0f} hours for each annotator.")
+    return found + _warnings_for_model(request, chosen)
+
+
+def _warnings_for_model(request: PlanRequest, chosen: Option | None) -> list[str]:
+    if request.model is None:
+        return []
+    found = []
+    if request.model_cost is None:
+        found.append("The model is counted as free, since its cost for 1,000 tasks was not given.")
+    if chosen and chosen.way == MODEL_ALONE:
+        found.append(
+            "A model can be right on most tasks and still miss one choice. "
+            "Let the audit show how it does on each before you rely on it."
+        )
+    if chosen and chosen.way != PEOPLE_ALONE and request.questions and request.questions.others:
+        found.append("The model is taken to do as well on every other question or choice.")
     return found
 
 
@@ -87,7 +114,7 @@ def _for_target(target: float, options: Sequence[Option]) -> tuple[Option | None
     gamble, chosen = _cheapest(reaching), _cheapest(likely or reaching)
     verdict = "The cheapest plan likely to" if likely else "It is close: the cheapest plan that may"
     sentence = (
-        f"{verdict} reach {goal} is {_summary(chosen)}, with {_odds(chosen.chance)} of reaching it"
+        f"{verdict} reach {goal} is {summary(chosen)}, with {_odds(chosen.chance)} of reaching it"
     )
     if gamble is not chosen:
         sentence += f"; one at {_money(gamble.cost)} has only {_odds(gamble.chance)}"
@@ -105,7 +132,7 @@ def _for_budget(budget: float, options: Sequence[Option]) -> tuple[Option | None
         )
     chosen = max(fitting, key=lambda option: (option.accuracy, -option.cost))
     sentence = (
-        f"The most accurate plan within {limit} is {_summary(chosen)}, "
+        f"The most accurate plan within {limit} is {summary(chosen)}, "
         f"with {_odds(chosen.chance)} of staying within the budget"
     )
     thrifty = _nearly_best(fitting)
@@ -118,8 +145,8 @@ def _ceiling(options: Sequence[Option]) -> str:
     best = max(options, key=lambda option: (option.accuracy, -option.cost))
     enough = _nearly_best(options)
     if enough.answers_per_task < 0.9 * max(option.answers_per_task for option in options):
-        return f"accuracy levels off near {best.accuracy:.1%}, with {_summary(enough)}"
-    return f"the best is {_summary(best)}, and more annotators or answers might add to that"
+        return f"accuracy levels off near {best.accuracy:.1%}, with {summary(enough)}"
+    return f"the best is {summary(best)}, and more annotators or answers might add to that"
 
 
 def _nearly_best(options: Sequence[Option]) -> Option:
@@ -132,7 +159,7 @@ def _cheapest(options: Sequence[Option]) -> Option:
     return min(options, key=lambda option: (option.cost, option.hours))
 
 
-def _summary(option: Option) -> str:
+def summary(option: Option) -> str:
     return (
         f"{option.description}, at about {_money(option.cost)} for {option.accuracy:.1%} accuracy "
         f"({option.low:.0%} to {option.high:.0%})"

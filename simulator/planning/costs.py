@@ -25,6 +25,7 @@ def bill(
     most_answers: int,
     preparations: Sequence[Preparation],
     crew_scale: float = 1.0,
+    with_model: bool = False,
 ) -> Bill:
     """Work out an option's cost.
 
@@ -41,4 +42,12 @@ def bill(
     answers = work + checks + training + each_counts * sum(turned_away)
     pay = (work * price, checks * price, training * price, screened_out)
     fees = terms.fee_on(sum(pay), answers, most_answers)
-    return Bill(dict(zip(COST_PARTS, (*pay, fees), strict=True)), answers * request.seconds / 3600)
+    breakdown = dict(zip(COST_PARTS, (*pay, fees), strict=True))
+    if with_model:
+        breakdown["model"] = model_cost(request)
+    return Bill(breakdown, answers * request.seconds / 3600)
+
+
+def model_cost(request: PlanRequest) -> float:
+    """What it costs to have the model predict every task."""
+    return (request.model_cost or 0.0) * request.tasks / 1000

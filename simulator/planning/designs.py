@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass, replace
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.simulator.campaign import Design
 from crowdsift.simulator.planning.request import PlanRequest
 
 FIXED = (1, 2, 3, 4, 5, 7, 9, 15)
 ADAPTIVE = ((1, 3, 0.8), (1, 4, 0.85), (2, 5, 0.85), (2, 7, 0.9), (3, 9, 0.95))
+# With a model: the overlap, and how sure a task must be to close with one answer or none.
+WITH_MODEL = (
+    (Overlap(1, 2, 0.7), 0.7),
+    (Overlap(1, 3, 0.8), 0.8),
+    (Overlap(2, 5, 0.85), 0.85),
+    (Overlap(2, 7, 0.9), 0.9),
+    (Overlap(3, 9, 0.95), 0.95),
+)
 USUAL_ANSWERS = 3  # a task's, for sizing the crew before anything is simulated
 HOURS_EACH = 4
 MOST_PICKED_WORKERS = 100
@@ -51,7 +60,18 @@ class Staffing:
             return f"{kind} with screening"
         return f"{kind} with training" if self.learning_tasks else kind
 
-    def describe(self, overlap: Overlap) -> str:
+    def describe(self, overlap: Overlap, rule: ModelRule | None = None) -> str:
+        if rule is None:
+            return self._people(overlap)
+        if not rule.closes:
+            return f"the model and {self._people(overlap)}"
+        if overlap.confidence is None:
+            return (
+                f"the model and, unless it is {rule.confidence:.0%} sure, {self._people(overlap)}"
+            )
+        return f"the model and, unless it is already sure, {self._people(overlap)}"
+
+    def _people(self, overlap: Overlap) -> str:
         if overlap.confidence is None:
             answers = f"{overlap.most} answer{'s' * (overlap.most != 1)} a task"
         else:
@@ -92,6 +112,22 @@ def overlaps(workers: int, least: int = 1) -> list[Overlap]:
         if max(fewest, least) < min(most, workers)
     ]
     return list(dict.fromkeys(fixed + adaptive))
+
+
+def designs_with_model(request: PlanRequest, workers: int) -> list[tuple[Overlap, ModelRule]]:
+    """The overlaps to try with a model, each with its rule, from cheap to dear.
+
+    No task closes on a model's word where opinions, numbers or texts need people anyway.
+    """
+    least = min(request.fixed_answers, workers)
+    needs_people = bool(request.questions and request.questions.fixed)
+    designs = {}
+    for overlap, confidence in WITH_MODEL:
+        most = min(max(overlap.most or workers, least), workers)
+        fewest = min(max(overlap.fewest, least), most)
+        fitting = Overlap(fewest, most, overlap.confidence if fewest < most else None)
+        designs[fitting, ModelRule() if needs_people else ModelRule(0, confidence)] = None
+    return list(designs)
 
 
 def _sensible_workers(request: PlanRequest) -> int:

@@ -8,6 +8,7 @@ from scipy.special import expit
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.simulator.crowds.world import World, draw
 from crowdsift.simulator.planning.designs import Staffing, staffings
+from crowdsift.simulator.planning.model_sheet import ModelHelp
 from crowdsift.simulator.planning.recruiting import MOST_RECRUITS, NO_WORK
 from crowdsift.simulator.planning.request import PlanRequest
 from crowdsift.simulator.planning.sweep import Sweep, sweep
@@ -79,6 +80,7 @@ class MiniatureTrial:
     staffing: Staffing  # of the real campaign
     overlaps: list[Overlap]
     seed: int
+    helped: ModelHelp | None = None
 
 
 def play_trial(trial: MiniatureTrial) -> Sweep:
@@ -86,4 +88,5 @@ def play_trial(trial: MiniatureTrial) -> Sweep:
     small = miniature.staffing(real)
     scale = (miniature.request.tasks / real.workers) / (miniature.tasks / small.workers)
     others = questions.others if (questions := miniature.request.questions) else ()
-    return sweep(miniature.world(trial.seed), small, trial.overlaps, miniature.tasks, scale, others)
+    world = miniature.world(trial.seed)
+    return sweep(world, small, trial.overlaps, miniature.tasks, scale, others, trial.helped)

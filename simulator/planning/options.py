@@ -3,15 +3,19 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from crowdsift.algorithms.assignment.model_rule import ModelRule
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.simulator.campaign import Design
 
+WAYS = PEOPLE_ALONE, MODEL_ALONE, BOTH = ("People alone", "The model with an audit", "Both")
 FAMILIES = (
     *("Fixed", "Adaptive"),
     *("Fixed with training", "Adaptive with training"),
     *("Fixed with screening", "Adaptive with screening"),
+    *(MODEL_ALONE, BOTH),
 )
 COST_PARTS = ("work", "gold checks", "training", "screened out", "fees")
+MODEL_COST_PARTS = ("model", "audit")  # only of the options that have them
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,17 @@ class Option:
     cost: float
     cost_low: float
     cost_high: float
-    breakdown: dict[str, float]  # the cost by COST_PARTS
+    breakdown: dict[str, float]  # the cost by COST_PARTS and MODEL_COST_PARTS
     hours: float  # everyone's paid time, added up
     chance: float  # of reaching the target, or of staying within the budget
     replacements: float = 0.0  # further people to recruit, for those who leave
     replacement_cost: float = 0.0  # the part of `cost` that gets them ready for work
+    model_rule: ModelRule | None = None  # where people and a model share the work
+
+    @property
+    def way(self) -> str:
+        """Who labels: one of WAYS."""
+        return self.family if self.family in WAYS else PEOPLE_ALONE
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -47,4 +57,6 @@ class Option:
     def from_json(cls, data: dict[str, Any]) -> "Option":
         design = data["design"] | {"overlap": Overlap(**data["design"]["overlap"])}
         values: dict[str, Any] = data | {"design": Design(**design)}
+        if rule := data.get("model_rule"):
+            values["model_rule"] = ModelRule(**rule)
         return cls(**values)

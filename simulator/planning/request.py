@@ -5,6 +5,7 @@ from typing import Any
 
 from crowdsift.algorithms.core.rules import OneOf, Range, Rule, problems_in
 from crowdsift.simulator.crowds.crowd import PRESETS, Crowd
+from crowdsift.simulator.crowds.models import SimulatedModel
 from crowdsift.simulator.planning.fees import PLATFORMS, PlatformFees
 from crowdsift.simulator.planning.questions import USUAL_SECONDS, PlannedQuestions
 
@@ -27,6 +28,7 @@ REQUEST_RULES: dict[str, Rule] = {
     "workers": Range("The number of annotators", 1, 200, whole=True, optional=True),
     "seed": Range("The seed", 0, 2**32 - 1, whole=True),
     "check_rate": Range("The rate of hidden checks", 0, 0.5, share=True),
+    "model_cost": Range("The model’s cost for 1,000 tasks", 0, 10**6, optional=True),
     "replications": Range("The number of replications", 3, 200, whole=True, optional=True),
 }
 
@@ -50,6 +52,8 @@ class PlanRequest:
     check_rate: float = 0.05  # hidden checks for each answer of work
     replications: int | None = None  # simulated campaigns for each option; None picks a number
     questions: PlannedQuestions | None = None  # of a campaign with a codebook
+    model: SimulatedModel | None = None  # of a pilot with predictions
+    model_cost: float | None = None  # of its predictions for 1,000 tasks
 
     def __post_init__(self) -> None:
         if problems := problems_in(vars(self), REQUEST_RULES):
@@ -91,4 +95,6 @@ class PlanRequest:
         settings: dict[str, Any] = data | {"crowd": Crowd(**data["crowd"])}
         if questions := data.get("questions"):
             settings["questions"] = PlannedQuestions.from_json(questions)
+        if model := data.get("model"):
+            settings["model"] = SimulatedModel(**model)
         return cls(**settings)

@@ -1,5 +1,7 @@
 """How many more answers a campaign will take."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from crowdsift.algorithms.assignment.overlap import Status
@@ -13,6 +15,8 @@ def settings_of(campaign: Campaign) -> str:
     settings = [overlap.fewest, overlap.most, overlap.confidence, campaign.screening]
     if campaign.has_codebook:
         settings += [campaign.fixed_answers, campaign.codebook_version]
+    if campaign.model_rule.closes:
+        settings += astuple(campaign.model_rule)
     return " ".join(map(str, settings))
 
 
@@ -35,6 +39,8 @@ def answers_to_go(campaign: Campaign, current: Labels) -> int:
 
     given = standing.answers[np.isin(standing.status, (Status.OPEN, Status.NEEDS_WORKER))]
     least, most = np.maximum(overlap.fewest - given, 1).sum(), (campaign.most_answers - given).sum()
+    if campaign.model_rule.closes:  # Open tasks may yet close without their fewest answers.
+        least = 0
     answers = round(float(np.clip(blend, least, most)))
     if campaign.budget is None:
         return answers

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from crowdsift.algorithms.core.names import name_key
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted
 from crowdsift.app.instance import Instance
@@ -10,10 +11,12 @@ from crowdsift.app.models import Campaign, ScreeningMode
 from crowdsift.app.services.campaigns import forecasts, settings
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.planning import coded_plans, plans
+from crowdsift.app.services.predictions import use
 from crowdsift.app.services.tasks import gold
 from crowdsift.app.services.training import setup
 from crowdsift.app.storage.codebooks import load_codebook
-from crowdsift.simulator.planning.options import Option
+from crowdsift.app.storage.predictions import predictors_of
+from crowdsift.simulator.planning.options import MODEL_ALONE, Option
 from crowdsift.simulator.planning.request import PlanRequest
 
 POLICY_WORDS = {"benefit": "whoever helps most", "even": "spread evenly"}
@@ -36,12 +39,16 @@ def apply(instance: Instance, campaign_id: int, request: PlanRequest, option: Op
     """Set the pay, overlap, training and checks, all or none. A budget stays as it is.
 
     A plan that forecasts no accuracy says nothing of training and checks, and leaves them too.
+    Only an option with a model lets a model close tasks.
     """
+    if option.way == MODEL_ALONE:
+        raise UserError("The model alone needs no annotators, so it has no settings to apply.")
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         before = _in_words(campaign)
         campaign.hourly_pay = request.hourly_pay
         try:
+            _set_model_rule(campaign, option)
             settings.set_collection_in(session, campaign, _collection(campaign, request, option))
             if request.has_accuracy:
                 training = _training(campaign, request, option)
@@ -54,10 +61,37 @@ def apply(instance: Instance, campaign_id: int, request: PlanRequest, option: Op
         campaign.planned_for = forecasts.settings_of(campaign)
     lacking = max(option.gold_needed - gold.split(instance, campaign).total(), 0)
     needed = round(option.answers_per_task * plans.size_of(instance, campaign)["tasks"])
+    steps = (
+        _next_steps(option, lacking),
+        _model_note(instance, campaign, request) if option.model_rule else "",
+        "" if holds else OTHER_QUESTIONS,
+    )
     return Applied(
-        _next_steps(option, lacking) + ("" if holds else f" {OTHER_QUESTIONS}"),
+        " ".join(filter(None, steps)),
         _changes(before, _in_words(campaign)),
         _budget_note(campaign.budget, needed) if holds else None,
+    )
+
+
+def _set_model_rule(campaign: Campaign, option: Option) -> None:
+    if option.model_rule is None:
+        if campaign.model_rule.closes:
+            use.set_rule_in(campaign, replace(campaign.model_rule, answers=None))
+    elif campaign.has_team:
+        raise UserError(use.FOR_TEAMS)
+    else:
+        use.set_rule_in(campaign, option.model_rule)
+
+
+def _model_note(instance: Instance, campaign: Campaign, request: PlanRequest) -> str:
+    """What the campaign still lacks of the predictions that the plan counts on."""
+    with instance.db.read() as session:
+        held = {model.key for model in predictors_of(session, campaign.id)}
+    if request.model is None or name_key(request.model.name) in held:
+        return "The plan counts on a prediction for every task: see the Models page."
+    return (
+        f"The plan counts on predictions by “{request.model.name}”, which this campaign lacks. "
+        "Add them for every task before people start, or it will cost more."
     )
 
 
@@ -117,7 +151,17 @@ def _in_words(campaign: Campaign) -> dict[str, str]:
         "hidden checks": f"{100 * campaign.check_rate:g}%",
         "who gets which task": POLICY_WORDS[campaign.policy],
         "how labels are worked out": campaign.method,
+        "closing on a model’s word": _rule_in_words(campaign),
+        "tasks that go to people whatever models say": f"{100 * campaign.people_share:g}%",
     }
+
+
+def _rule_in_words(campaign: Campaign) -> str:
+    rule = campaign.model_rule
+    if not rule.closes:
+        return "never"
+    answers = "one answer" if rule.answers else "one answer or none"
+    return f"with {answers}, once {100 * rule.confidence:g}% sure"
 
 
 def _training_in_words(campaign: Campaign) -> str:

@@ -1,7 +1,8 @@
 """Fits a simulated crowd to one question of a pilot that has a codebook."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -18,10 +19,13 @@ from crowdsift.app.files.tables.table import Table
 from crowdsift.app.live.state import counted_answers
 from crowdsift.app.models import Answer, Campaign, Gold, Known, KnownSource, Task
 from crowdsift.app.models.tasks import FAIR_SAMPLE
+from crowdsift.app.services.planning import pilot_models
 from crowdsift.app.services.planning.coded_plans import Subject
+from crowdsift.app.services.planning.pilot_models import ModelOptions, PilotPredictions
 from crowdsift.app.storage.responses import read_answers, read_known
 from crowdsift.simulator.crowds.crowd import Crowd
-from crowdsift.simulator.forecast.question_pilot import fit_question
+from crowdsift.simulator.crowds.models import SimulatedModel
+from crowdsift.simulator.forecast.question_pilot import fit_question, fit_question_model
 from crowdsift.simulator.planning.questions import demanding, plannable, shape_of
 from crowdsift.simulator.planning.request import MOST_CHOICES, MOST_SECONDS
 
@@ -34,10 +38,15 @@ class FittedPilot:
     choices: int
     seconds: float | None
     note: str
+    model: SimulatedModel | None = None  # If the pilot has predictions.
 
 
 def of_campaign(
-    session: Session, campaign: Campaign, codebook: Codebook, subject: Subject | None
+    session: Session,
+    campaign: Campaign,
+    codebook: Codebook,
+    subject: Subject | None,
+    models: ModelOptions,
 ) -> FittedPilot:
     """Fits the question named as the subject's, or else the one that would be planned by default.
 
@@ -69,11 +78,21 @@ def of_campaign(
     answers = (
         (a.task_id, a.worker_id, a.responses) for a in read_answers(session, alone, *counted)
     )
-    return _fitted(question, answers, known, seconds)
+    return _fitted(
+        question,
+        answers,
+        known,
+        seconds,
+        lambda judged: pilot_models.of_campaign(session, campaign, question, judged, models),
+    )
 
 
 def of_tables(
-    answers: Sequence[Table], gold: Table | None, subject: Subject, options: ColumnOptions
+    answers: Sequence[Table],
+    gold: Table | None,
+    subject: Subject,
+    options: ColumnOptions,
+    models: ModelOptions,
 ) -> tuple[FittedPilot, list[str]]:
     """Fits the subject's question to files of answers. Also returns the reader's notes."""
     codebook, question = subject.codebook, subject.question
@@ -90,7 +109,8 @@ def of_tables(
         (task, worker, codebook.without_hidden(answer.responses))
         for (task, worker), answer in read.answers.items()
     )
-    return _fitted(question, given, known, seconds), read.notes
+    predictions = partial(pilot_models.of_table, models, options.task, coded=(codebook, question))
+    return _fitted(question, given, known, seconds, predictions), read.notes
 
 
 def _fitted(
@@ -98,6 +118,7 @@ def _fitted(
     answers: Iterable[tuple[Any, Any, Responses]],
     known: Mapping[Any, Responses],
     seconds: float | None,
+    predictions_for: Callable[[Collection[Any]], PilotPredictions],
 ) -> FittedPilot:
     """Fits one question of these (task, worker, responses)."""
     given = [(task, who, each[question.id]) for task, who, each in answers if question.id in each]
@@ -106,8 +127,12 @@ def _fitted(
         pilot = fit_question(question, given, gold)
     except ValueError as error:
         raise UserError(f"The responses to “{question.name}” cannot be a pilot. {error}") from None
-    note = f"The crowd is fitted to the responses to “{question.name}”. {pilot.note}"
-    return FittedPilot(pilot.crowd, min(pilot.choices, MOST_CHOICES), seconds, note)
+    predictions = predictions_for({task for task, _, _ in given}.union(gold))
+    model, said = predictions.fitted(
+        partial(fit_question_model, question, given, gold, pilot=pilot)
+    )
+    note = f"The crowd is fitted to the responses to “{question.name}”. {pilot.note} {said}"
+    return FittedPilot(pilot.crowd, min(pilot.choices, MOST_CHOICES), seconds, note.strip(), model)
 
 
 def timed_only(seconds: float | None) -> FittedPilot:

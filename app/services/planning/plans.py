@@ -19,6 +19,7 @@ from crowdsift.app.services.planning.pilots import NamedPilot
 from crowdsift.app.services.tasks.choices import choices_of
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.simulator.crowds.crowd import CROWD_RULES, PRESETS, Crowd
+from crowdsift.simulator.planning.options import WAYS
 from crowdsift.simulator.planning.plan import Option, Plan, make_plan
 from crowdsift.simulator.planning.request import REQUEST_RULES, PlanRequest
 
@@ -54,7 +55,9 @@ class Saved:
         if before.questions:
             seconds = None if before.questions.seconds_guessed else before.seconds
         name = self.pilot or f"plan {self.job.id}"
-        return NamedPilot(name, before.crowd, before.choices, seconds, self.crowd_note)
+        return NamedPilot(
+            name, before.crowd, before.choices, seconds, self.crowd_note, before.model
+        )
 
     def by_family(self) -> dict[str, list[Option]]:
         families: dict[str, list[Option]] = {}
@@ -62,11 +65,17 @@ class Saved:
             families.setdefault(option.family, []).append(option)
         return families
 
-    def worth_their_cost(self) -> list[Option]:
-        """The options that are more accurate than every cheaper one."""
+    def curves(self) -> dict[str, list[Option]]:
+        """What the chart draws: each family or, with a model, the best that each way gives."""
+        if self.plan.request.model is None:
+            return self.by_family()
+        return {way: options for way in WAYS if (options := self.worth_their_cost(way))}
+
+    def worth_their_cost(self, way: str | None = None) -> list[Option]:
+        """The options, of one way or of all, that are more accurate than every cheaper one."""
         kept: list[Option] = []
         for option in sorted(self.plan.options, key=lambda option: option.cost):
-            if not kept or option.accuracy > kept[-1].accuracy:
+            if way in (None, option.way) and (not kept or option.accuracy > kept[-1].accuracy):
                 kept.append(option)
         return kept
 

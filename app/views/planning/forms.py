@@ -35,6 +35,7 @@ class PlanForm(OwnerForm):
     rules = REQUEST_RULES | plans.PRESET_RULES | {"seconds": replace(SECONDS, optional=True)}
     shown_when: ClassVar = {
         **dict.fromkeys(("preset", "accuracy", "spammers", "dropouts"), ("source", "preset")),
+        "model_cost": ("source", "campaign file"),
         "target": ("aim", "target"),
         "budget": ("aim", "budget"),
     }
@@ -58,6 +59,8 @@ class PlanForm(OwnerForm):
     spammers = decimal_field("Answer at random (%)", "Blank keeps the kind’s.")
     dropouts = decimal_field("Leave early (%)", "Blank keeps the kind’s.")
     label = StringField("Answer column", description="Leave blank unless you are asked for it.")
+    model = StringField("Model", description="Blank takes the one that does best in the pilot.")
+    model_cost = decimal_field("Its cost for 1,000 tasks ($)", "Blank counts it as free.")
     hourly_pay = decimal_field("Hourly pay ($)")
     platform = select_field(
         "Platform",
@@ -95,7 +98,7 @@ class PlanForm(OwnerForm):
         if choices:
             entered["choices"] = choices
         about_the_work = ("tasks", "choices", "seconds", "workers", entered["aim"])
-        about_pay = ("hourly_pay", "platform", "fee", "minimum_hourly")
+        about_pay = ("hourly_pay", "platform", "fee", "minimum_hourly", "model_cost")
         return plans.checked_request(
             crowd, **{name: entered[name] for name in about_the_work + about_pay}
         )

@@ -1,5 +1,6 @@
 """The Plan page, by itself or as a campaign's tab."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing.answers.answer_files import uploaded_files
 from crowdsift.app.services.planning import applying_plans, coded_plans, pilots, plans, runs
 from crowdsift.app.services.planning.coded_plans import Subject
+from crowdsift.app.services.planning.pilot_models import ModelOptions
 from crowdsift.app.views.common.pages import (
     as_id,
     go_to,
@@ -81,7 +83,7 @@ def show(job_id: int) -> ResponseReturnValue:
     return render_template(
         "planning/plan.html",
         saved=saved,
-        drawing=_drawing(saved.by_family()) | {"target": saved.plan.request.aim},
+        drawing=_drawing(saved.curves()) | {"target": saved.plan.request.aim},
         outdated=plans.is_outdated(instance(), saved),
         targets=[] if g.campaign_id else plans.real_campaigns(instance()),
     )
@@ -130,16 +132,20 @@ def _plan_being_changed() -> plans.Saved | None:
 
 def _pilot_choices(changed: plans.Saved | None) -> dict[str, Any]:
     """The campaigns that can be the pilot, and the one to start from."""
-    offered = {
-        str(r.campaign.id): r.campaign.name for r in plans.real_campaigns(instance()) if r.answers
-    }
+    answered = [row.campaign for row in plans.real_campaigns(instance()) if row.answers]
+    offered = {str(campaign.id): campaign.name for campaign in answered}
     chosen = str(g.campaign_id)
     if changed and changed.entered["source"] == "campaign":
         chosen = str(changed.entered.get("pilot"))
         if chosen not in offered:
             chosen = KEPT_PILOT
             offered = {KEPT_PILOT: f"The same as in plan {changed.job.id}"} | offered
-    return {"pilots": offered, "chosen_pilot": request.form.get("pilot", chosen)}
+    return {
+        "pilots": offered,
+        "chosen_pilot": request.form.get("pilot", chosen),
+        "has_models": any(campaign.has_predictions for campaign in answered)
+        or bool(changed and changed.plan.request.model),
+    }
 
 
 def _start(form: PlanForm) -> int:
@@ -148,7 +154,7 @@ def _start(form: PlanForm) -> int:
     if pilot is None:
         wanted = form.request(form.described_crowd())
     else:
-        wanted = form.request(pilot.crowd, pilot.choices, pilot.seconds)
+        wanted = replace(form.request(pilot.crowd, pilot.choices, pilot.seconds), model=pilot.model)
     return plans.start(instance(), wanted, pilot, entered, g.campaign_id).id
 
 
@@ -156,16 +162,20 @@ def _pilot(entered: dict[str, Any], subject: Subject | None) -> pilots.NamedPilo
     """The pilot that the form names. A campaign's id is noted in `entered`, for the next plan."""
     if entered["source"] == "preset":
         return None
+    name = (entered["model"] or "").strip() or None
     if earlier := _plan_with_same_pilot(entered["source"]):
+        if name != ((earlier.entered.get("model") or "").strip() or None):
+            raise UserError("To compare another model, choose the pilot and its predictions again.")
         return earlier.pilot_again()
     timed = entered["seconds"] is None
     if entered["source"] == "campaign":
         entered["pilot"] = posted_id("pilot")
-        return pilots.of_campaign(instance(), entered["pilot"], subject, timed)
+        return pilots.of_campaign(instance(), entered["pilot"], subject, timed, ModelOptions(name))
     with advising_for(Place.PLAN_FORM):
         answers, gold = uploaded_files(sent_files("answers")), uploaded_tables("gold")
         label = entered["label"] or None
-        return pilots.of_uploads(answers, next(iter(gold), None), label, timed, subject)
+        models = ModelOptions(name, next(iter(uploaded_tables("predictions")), None))
+        return pilots.of_uploads(answers, next(iter(gold), None), label, timed, subject, models)
 
 
 def _plan_with_same_pilot(source: str) -> plans.Saved | None:
@@ -177,7 +187,7 @@ def _plan_with_same_pilot(source: str) -> plans.Saved | None:
     if earlier is None or earlier.entered["source"] != source:
         return None
     if source == "file":
-        return None if sent_files("answers") or sent_files("gold") else earlier
+        return None if any(map(sent_files, ("answers", "gold", "predictions"))) else earlier
     return earlier if request.form.get("pilot") == KEPT_PILOT else None
 
 
