@@ -54,7 +54,7 @@ class Panel:
         return np.array([task in predictions for task in self.tasks], bool)[self.task]
 
     def support(self, predictions: Mapping[Name, Name]) -> tuple[Floats, Floats]:
-        """For each answer, the share of the task's others that agree with it, and with the model."""
+        """For each answer, the share of the others that agree with it, and with the model."""
         _, cell, alike = np.unique(
             self.task * len(self.codes) + self.code, return_inverse=True, return_counts=True
         )

@@ -14,6 +14,7 @@ from crowdsift.app.files.problems import counted
 from crowdsift.app.report import citations, reliability, wording
 from crowdsift.app.report.appendix import Appendix
 from crowdsift.app.report.figures import Audit, audit_of
+from crowdsift.app.report.model_source import NO_MODELS, ModelSource
 from crowdsift.app.report.overlap import disputed_got_more
 from crowdsift.app.report.page import render
 from crowdsift.app.report.source import CollectionFacts
@@ -60,7 +61,9 @@ class QuestionRow:
     audit: Audit | None
 
 
-def render_codebook_report(source: CodebookSource, *, save_as: str | None = None) -> str:
+def render_codebook_report(
+    source: CodebookSource, models: ModelSource = NO_MODELS, *, save_as: str | None = None
+) -> str:
     """One HTML file, as `render_report` makes for a study without a codebook."""
     table = source.responses
     rows = [_row(source, question) for question in table.in_use(source.sheet.codebook)]
@@ -75,10 +78,10 @@ def render_codebook_report(source: CodebookSource, *, save_as: str | None = None
         "collection": " ".join(collection),
         "labelling": " ".join(labelling),
         "disputed_got_more": disputed_got_more(source.sheet.codebook, table),
-        "sources": citations.cited_in(cited),
+        "cited": cited,
         "appendix": source.appendix or Appendix(source.sheet.codebook),
     }
-    return render("review/report_by_question.html", content, save_as)
+    return render("review/report_by_question.html", content, models, save_as)
 
 
 def _row(source: CodebookSource, question: Question) -> QuestionRow:

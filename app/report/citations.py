@@ -6,6 +6,12 @@ from crowdsift.app.report.source import ReportSource
 
 # By the form in which the text cites them.
 SOURCES = {
+    "Angelopoulos et al., 2023": "Angelopoulos, A. N., Duchi, J. C., and Zrnic, T. (2023). PPI++: "
+    "Efficient prediction-powered inference. arXiv:2311.01453.",
+    "Calderon et al., 2025": "Calderon, N., Reichart, R., and Dror, R. (2025). The alternative "
+    "annotator test for LLM-as-a-judge: How to statistically justify replacing human annotators "
+    "with LLMs. Proceedings of the 63rd Annual Meeting of the Association for Computational "
+    "Linguistics.",
     "Cohen, 1960": "Cohen, J. (1960). A coefficient of agreement for nominal scales. "
     "Educational and Psychological Measurement, 20(1), 37–46.",
     "Cohen, 1968": "Cohen, J. (1968). Weighted kappa: Nominal scale agreement with provision for "
@@ -61,13 +67,13 @@ def method_phrase(source: ReportSource) -> str:
     return phrases[source.method]
 
 
-def sources(source: ReportSource, figures: Figures) -> list[str]:
-    """The works that this report cites, in alphabetical order."""
-    cited = {"Cohen, 1960", "Fleiss, 1971", "Krippendorff, 2004"}
+def cited(source: ReportSource, figures: Figures) -> str:
+    """A text with the citations of a report without a codebook."""
+    works = {"Cohen, 1960", "Fleiss, 1971", "Krippendorff, 2004"}
     if figures.audit:
-        cited.add("Wilson, 1927")
+        works.add("Wilson, 1927")
     method = method_phrase(source) if figures.origins[Origin.INFERRED] else ""
-    return cited_in(" ".join([*cited, method]))
+    return " ".join([*works, method])
 
 
 def cited_in(text: str) -> list[str]:

@@ -7,15 +7,19 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from crowdsift.algorithms.quality.alternative_annotator import EPSILONS
 from crowdsift.app.files.problems import counted
-from crowdsift.app.report import citations, wording
+from crowdsift.app.report import citations, model_wording, wording
 from crowdsift.app.report.figures import Origin, figures_of
+from crowdsift.app.report.model_source import NO_MODELS, ModelSource
 from crowdsift.app.report.source import ReportSource
 
 NOT_AVAILABLE = "not available"
 
 
-def render_report(source: ReportSource, *, save_as: str | None = None) -> str:
+def render_report(
+    source: ReportSource, models: ModelSource = NO_MODELS, *, save_as: str | None = None
+) -> str:
     """One HTML file that runs no script, fetches nothing and names no worker.
 
     With `save_as`, a Save button downloads the report under that name. The button holds the file,
@@ -32,12 +36,24 @@ def render_report(source: ReportSource, *, save_as: str | None = None) -> str:
         "calibrated_on": wording.calibration_basis(
             source.result.calibrated_on, source.calibrating_audits
         ),
-        "sources": citations.sources(source, figures),
+        "cited": citations.cited(source, figures),
     }
-    return render("review/report.html", content, save_as)
+    return render("review/report.html", content, models, save_as)
 
 
-def render(name: str, content: Mapping[str, object], save_as: str | None) -> str:
+def render(
+    name: str, content: Mapping[str, object], models: ModelSource, save_as: str | None
+) -> str:
+    """Adds the models' part to the `paragraph`, and lists the works that are `cited`."""
+    use = list(model_wording.use(models))
+    content = {
+        **content,
+        "models": models,
+        "model_use": " ".join(use),
+        "epsilons": EPSILONS,
+        "paragraph": " ".join([str(content["paragraph"]), *use, *model_wording.findings(models)]),
+        "sources": citations.cited_in(f"{content['cited']} {model_wording.cited(models)}"),
+    }
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parents[2] / "templates"),
         autoescape=True,

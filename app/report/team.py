@@ -1,12 +1,15 @@
 """The report of a team's study: a methods paragraph, the tables behind it, and the codebook."""
 
-from crowdsift.app.report import citations, reliability, team_wording
+from crowdsift.app.report import reliability, team_wording
+from crowdsift.app.report.model_source import NO_MODELS, ModelSource
 from crowdsift.app.report.page import render
 from crowdsift.app.report.screening import flow_of
 from crowdsift.app.report.team_source import Ending, TeamSource
 
 
-def render_team_report(source: TeamSource, *, save_as: str | None = None) -> str:
+def render_team_report(
+    source: TeamSource, models: ModelSource = NO_MODELS, *, save_as: str | None = None
+) -> str:
     """One HTML file, as `render_report` makes for a crowd."""
     codebook = source.appendix.codebook
     tables = [source.first, *(recoding.responses for recoding in source.recodings)]
@@ -34,6 +37,6 @@ def render_team_report(source: TeamSource, *, save_as: str | None = None) -> str
         "note": note,
         "endings": [ending for ending in Ending if source.conflicts.in_all[ending]],
         "flow": flow,
-        "sources": citations.cited_in(f"{paragraph} {note}"),
+        "cited": f"{paragraph} {note}",
     }
-    return render("review/report_team.html", content, save_as)
+    return render("review/report_team.html", content, models, save_as)

@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from zlib import crc32
 
-import numpy as np
 from sqlalchemy import func
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from crowdsift.algorithms.core.arrays import Flags
 from crowdsift.algorithms.engine.sheet import LabelSheet
@@ -16,6 +14,7 @@ from crowdsift.algorithms.questions.base import Question
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Gold, GoldRole, Known, KnownSource
 from crowdsift.app.services.common.marking import is_right
+from crowdsift.app.services.review.audit_sample import frame_of
 from crowdsift.app.services.tasks import labels
 from crowdsift.app.services.tasks.cards import Card, card_for
 
@@ -86,8 +85,8 @@ def audited_tasks(instance: Instance, campaign: Campaign) -> int:
     query = select(func.count(col(Known.task_id).distinct()))
     query = query.where(Known.campaign_id == campaign.id, Known.source == KnownSource.AUDIT)
     if not campaign.has_codebook:
-        judged = Gold.role == GoldRole.AUDIT, col(Gold.replaced_choice_id).is_not(None)
-        query = select(func.count()).where(Gold.campaign_id == campaign.id, *judged)
+        query = select(func.count()).select_from(Gold)
+        query = query.where(Gold.campaign_id == campaign.id, Gold.role == GoldRole.AUDIT)
     with instance.db.read() as session:
         return session.exec(query).one()
 
@@ -103,41 +102,18 @@ def calibrating_audits(current: labels.Labels) -> int:
 def next_card(
     instance: Instance, campaign: Campaign, current: labels.Labels, passed: Collection[int] = ()
 ) -> Card | None:
-    """The next task to audit.
-
-    The order is random but fixed, so that reloading cannot draw an easier task.
-    """
-    tasks, labelled = current.standing.tasks, np.zeros(len(current.standing.tasks), bool)
-    labelled[current.inferred] = True
-    if sheet := current.sheet:
-        for question in sheet.codebook.active:
-            labelled |= _from_crowd(sheet, question)
-    order = np.random.default_rng(crc32(str(campaign.created_at).encode())).permutation(len(tasks))
+    """The next task to audit."""
     with instance.db.read() as session:
-        for place in order[labelled[order]]:
-            if tasks[place] not in passed and _can_be_drawn(session, current, tasks[place]):
-                return card_for(session, tasks[place])
-    return None
-
-
-def _can_be_drawn(session: Session, current: labels.Labels, task_id: int) -> bool:
-    """Asks the database, since the engine may be a decision behind."""
-    if (sheet := current.sheet) is None:
-        return session.get(Gold, task_id) is None
-    query = select(Known.question_id, Known.source).where(Known.task_id == task_id)
-    known = dict(session.exec(query).all())
-    unknown = (q for q in sheet.codebook.active if q.has_right_answer and q.id not in known)
-    labels_left = (sheet.of(task_id, question) for question in unknown)
-    return KnownSource.AUDIT not in known.values() and any(
-        label.applies and label.responses for label in labels_left
-    )
+        frame = frame_of(session, campaign, current)
+        waiting = frame.tasks[frame.order[frame.drawable[frame.order]]].tolist()
+        return next((card_for(session, task) for task in waiting if task not in passed), None)
 
 
 def _from_crowd(sheet: LabelSheet, question: Question) -> Flags:
-    """Which tasks have the crowd's label for the question."""
-    at = sheet.column[question.id]
-    answered: Flags = sheet.applies[:, at] & (sheet.responses[:, at] > 0) & ~sheet.is_known[:, at]
-    return answered & question.has_right_answer
+    """Which tasks have a label for the question from the crowd or from models."""
+    at, has_label = sheet.column[question.id], sheet.has_label(slice(None))
+    labelled: Flags = sheet.applies[:, at] & has_label[:, at] & ~sheet.is_known[:, at]
+    return labelled & question.has_right_answer
 
 
 def _of_question(sheet: LabelSheet, question: Question, ruled: list[Known]) -> QuestionAccuracy:

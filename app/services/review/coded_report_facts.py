@@ -1,8 +1,8 @@
 """What happened in a campaign with a codebook, read from its rows for the quality report."""
 
 from collections import Counter
+from itertools import compress
 
-from sqlalchemy import func
 from sqlmodel import col, select
 
 from crowdsift.app.instance import Instance
@@ -15,6 +15,7 @@ from crowdsift.app.services.review.appendix_facts import appendix_of
 from crowdsift.app.services.review.final_labels import with_labels
 from crowdsift.app.services.review.report_facts import answers_since, collection_facts
 from crowdsift.app.services.review.screening_account import screening_account
+from crowdsift.app.services.review.shares import audit_began
 
 
 def codebook_source(instance: Instance, campaign: Campaign) -> CodebookSource:
@@ -29,11 +30,9 @@ def codebook_source(instance: Instance, campaign: Campaign) -> CodebookSource:
             one.question.id: (one.right, one.audited)
             for one in audit.by_question(instance, campaign, current)
         }
-        began = select(func.min(Known.ruled_at)).where(
-            Known.campaign_id == campaign.id, Known.source == KnownSource.AUDIT
-        )
         history = load_history(session, campaign.id)
-        unanswered = len(set(sheet.tasks).difference(responses.tasks, sheet.known))
+        by_models = compress(sheet.tasks, current.standing.modelled)
+        unanswered = len(set(sheet.tasks).difference(responses.tasks, sheet.known, by_models))
         return CodebookSource(
             title=campaign.name,
             sheet=sheet,
@@ -51,6 +50,6 @@ def codebook_source(instance: Instance, campaign: Campaign) -> CodebookSource:
                 )
                 for id in sheet.codebook.by_id
             },
-            answers_since_audit=answers_since(session, campaign, session.exec(began).one()),
+            answers_since_audit=answers_since(session, campaign, audit_began(session, campaign)),
             appendix=appendix_of(session, campaign, sheet.codebook, responses),
         )

@@ -7,6 +7,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.report import render_report
 from crowdsift.app.report.by_question import render_codebook_report
+from crowdsift.app.report.model_source import ModelSource
 from crowdsift.app.report.overlap import extra_answers
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.review.answer_sheet import (
@@ -51,9 +52,9 @@ def report_name(campaign: Campaign) -> str:
     return f"{'Simulated ' if campaign.rehearsal else ''}{campaign.name} quality report.html"
 
 
-def report(instance: Instance, campaign: Campaign) -> str:
+def report(instance: Instance, campaign: Campaign, models: ModelSource) -> str:
     """The quality report as a page, with a button that saves it."""
     name = report_name(campaign)
     if campaign.has_codebook:
-        return render_codebook_report(codebook_source(instance, campaign), save_as=name)
-    return render_report(report_source(instance, campaign), save_as=name)
+        return render_codebook_report(codebook_source(instance, campaign), models, save_as=name)
+    return render_report(report_source(instance, campaign), models, save_as=name)

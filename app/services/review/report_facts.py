@@ -30,6 +30,7 @@ from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.review import audit
 from crowdsift.app.services.review.answer_sheet import read_sheet
 from crowdsift.app.services.review.screening_account import screening_account
+from crowdsift.app.services.review.shares import audit_began
 from crowdsift.app.services.tasks import labels
 
 
@@ -41,6 +42,8 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
     with instance.db.read() as session:
         sheet = read_sheet(session, campaign, counted_answers(campaign.id))
         standing = {task: current.of(task) for task in {task for task, _, _ in sheet.answers}}
+        by_models = current.inferred[current.standing.answers[current.inferred] == 0]
+        standing |= {t: current.of(t) for t in (current.standing.tasks[at] for at in by_models)}
         labelled = {task: label for task, label in standing.items() if label.choice_id}
         answers = [answer for answer in sheet.answers if answer[0] in labelled]
         history = load_history(session, campaign.id)
@@ -48,9 +51,6 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
         known = session.exec(in_use).all()
         gold = [row for row in known if row.role in KNOWN_AHEAD]
         unanswered = int((current.standing.label_index < 0).sum())
-        began = select(func.min(Gold.ruled_at)).where(
-            Gold.campaign_id == campaign.id, Gold.role == GoldRole.AUDIT
-        )
         return ReportSource(
             title=campaign.name,
             answers=answers,
@@ -75,7 +75,7 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
             adjudicated={row.task_id for row in known if row.role == GoldRole.ADJUDICATED},
             audited={row.task_id for row in known if row.role == GoldRole.AUDIT},
             audit=(accuracy.right, accuracy.audited),
-            answers_since_audit=answers_since(session, campaign, session.exec(began).one()),
+            answers_since_audit=answers_since(session, campaign, audit_began(session, campaign)),
             calibrating_audits=accuracy.calibrating_audits,
         )
 

@@ -6,6 +6,7 @@ from crowdsift.algorithms.assignment.sampling import draw
 from crowdsift.algorithms.questions.base import Question, Value
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Allocation, Campaign, Membership, Resolution, Task, Team
+from crowdsift.app.report.model_source import ModelSource
 from crowdsift.app.report.team import render_team_report
 from crowdsift.app.report.team_source import Dealing, Recoding, TeamSource
 from crowdsift.app.services.importing.steps import whole_view
@@ -21,10 +22,10 @@ from crowdsift.app.services.teams.report_outcomes import conflicts_of, disputed_
 from crowdsift.app.storage.coding import FIRST_ROUND, as_codebook
 
 
-def report(instance: Instance, campaign: Campaign) -> str:
+def report(instance: Instance, campaign: Campaign, models: ModelSource) -> str:
     """The report as a page, with a button that saves it."""
     source = _source(instance, campaign.id)
-    return render_team_report(source, save_as=publishing.report_name(campaign))
+    return render_team_report(source, models, save_as=publishing.report_name(campaign))
 
 
 def _source(instance: Instance, campaign_id: int) -> TeamSource:

@@ -9,11 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from crowdsift.app.models import GoldRole
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.proof import report as reports
 from crowdsift.app.services.review import adjudication, publishing, question_rulings, queue
 from crowdsift.app.services.review import audit as audits
+from crowdsift.app.services.review.shares import audited_shares
 from crowdsift.app.services.tasks import cards, labels
 from crowdsift.app.services.tasks.known_forms import filled
-from crowdsift.app.services.teams import report as team_report
 from crowdsift.app.views.common.edits import decide_as_seen, posted_seen
 from crowdsift.app.views.common.known_forms import Attempt, attempt
 from crowdsift.app.views.common.pages import (
@@ -44,6 +45,7 @@ def show() -> ResponseReturnValue:
         accuracy=None if current.sheet else audits.accuracy(instance(), campaign(), current),
         by_question=audits.by_question(instance(), campaign(), current),
         audited=audits.audited_tasks(instance(), campaign()),
+        shares=audited_shares(instance(), campaign(), current),
     )
 
 
@@ -122,8 +124,7 @@ def agreement() -> ResponseReturnValue:
 
 @pages.get("/report")
 def report() -> ResponseReturnValue:
-    write = team_report.report if campaign().has_team else publishing.report
-    response = make_response(write(instance(), campaign()))
+    response = make_response(reports.report(instance(), campaign()))
     # The report is one self-contained file, so its styles are inline; nothing may run.
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     response.headers["Content-Security-Policy"] = policy
