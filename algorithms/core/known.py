@@ -88,6 +88,21 @@ def matched_gold(
     return matched, list(by_task(fair, matched, "random_gold"))
 
 
+def matched_labels(
+    given: Mapping[Name, Name], tasks: Collection[Name], labels: Collection[Name], what: str
+) -> dict[Name, Name]:
+    """`given` without blanks. A label that differs from one in use only in type becomes that."""
+    for task, label in given.items():
+        if not isinstance(label, Hashable):
+            raise ValueError(f"In {what}, task {task!r} must have one label, not {label!r}.")
+    filled = {task: label for task, label in given.items() if not is_blank(label)}
+    twin_of = _twins(labels)
+    strangers = (label for label in dict.fromkeys(filled.values()) if label not in labels)
+    respelt = {label: twin for label in strangers if (twin := twin_of(label)) is not None}
+    _warn_of(respelt, f"labels in {what}", "the others'")
+    return {t: respelt.get(label, label) for t, label in by_task(filled, tasks, what).items()}
+
+
 def foreign_gold(gold: Mapping[Name, Name], labels: Collection[Name]) -> list[Name]:
     """The tasks whose gold is text where none of the `labels` is, or the reverse; warns of them.
 

@@ -16,7 +16,7 @@ from scipy.special import stdtr
 
 from crowdsift.algorithms.core.answers import read_rows
 from crowdsift.algorithms.core.arrays import Floats, Name
-from crowdsift.algorithms.core.known import matched_gold, warn
+from crowdsift.algorithms.core.known import matched_labels, warn
 from crowdsift.algorithms.core.rules import Range
 from crowdsift.algorithms.quality.panel import Panel
 
@@ -51,10 +51,10 @@ def alt_test(
         raise ValueError(problem)
     read = _number if numeric else lambda label: label
     panel = Panel.of((task, worker, read(label)) for task, worker, label in read_rows(answers))
-    offered = dict.fromkeys(panel.tasks, tuple(panel.codes))
+    tasks, in_use = set(panel.tasks), () if numeric else panel.codes
     results = {}
     for model, labels in _by_model(predictions).items():
-        matched, _ = matched_gold(labels, None, offered)
+        matched = matched_labels(labels, tasks, in_use, "the predictions")
         own = {task: read(label) for task, label in matched.items()}
         results[model] = against_panel(panel, own, epsilon, numeric)
     untested = [model for model, result in results.items() if not result.annotators]

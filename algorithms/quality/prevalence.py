@@ -24,7 +24,7 @@ from scipy.special import ndtri
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.checks import require_mapping
-from crowdsift.algorithms.core.known import is_blank, matched_gold
+from crowdsift.algorithms.core.known import is_blank, matched_labels
 
 Z = float(ndtri(0.975))
 _NEGLIGIBLE = 1e-12
@@ -85,6 +85,7 @@ def estimate_share(predicted: Floats, audited: Ints, truth: Flags) -> ShareEstim
     `audited` holds the places of a uniform sample of the tasks, and `truth` which have the choice.
     """
     is_missing = np.isnan(predicted)
+    is_missing |= favours_audit(~is_missing, audited)
     usual = 0.0 if is_missing.all() else predicted[~is_missing].mean()
     predicted = np.where(is_missing, usual, predicted)
     sample, found = predicted[audited], float(truth.mean())
@@ -105,6 +106,16 @@ def estimate_share(predicted: Floats, audited: Ints, truth: Flags) -> ShareEstim
         growth_above=alone.growth_above + 2 * explained * found,
     )
     return min(alone, helped, key=lambda estimate: estimate.width)
+
+
+def favours_audit(is_predicted: Flags, audited: Ints) -> bool:
+    """Whether the audited tasks have predictions more often than chance explains.
+
+    Predictions that were made for the audit first would promise a precision that they lack.
+    """
+    covered = float(is_predicted.mean())
+    excess = float(is_predicted[audited].mean()) - covered
+    return bool(excess > Z * np.sqrt(covered * (1 - covered) / len(audited)))
 
 
 def summing_to_one(shares: Sequence[Share]) -> list[Share]:
@@ -129,7 +140,7 @@ def prevalence(predictions: Mapping[Name, Any], audit: Mapping[Name, Name]) -> d
     require_mapping(audit, "the audit", "{task: label}")
     given = dict(predictions.items())
     columns = _by_choice(given)
-    known, _ = matched_gold(audit, None, dict.fromkeys(given, tuple(columns)))
+    known = matched_labels(audit, given, columns, "the audit")
     if not known:
         raise ValueError("The audit is empty. Give the right labels of some randomly drawn tasks.")
     place = {task: at for at, task in enumerate(given)}

@@ -12,6 +12,7 @@ from sqlalchemy import func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.core.arrays import Floats, Ints
+from crowdsift.algorithms.quality.prevalence import favours_audit
 from crowdsift.algorithms.questions.base import Question, Value
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.live.state import counted_answers
@@ -28,9 +29,13 @@ def guessed_chances(
     codebook: Codebook,
     question: Question,
     tasks: Ints,
+    sample: Ints,
     began: float,
 ) -> Floats:
-    """By (choice, task), the share of the votes that hold the choice; NaN where there are none."""
+    """By (choice, task), the share of the votes that hold the choice; NaN where there are none.
+
+    `sample` holds the places, among `tasks`, of the audit's sample.
+    """
     place = {task: at for at, task in enumerate(tasks.tolist())}
     row = {choice: at for at, choice in enumerate(question.choice)}
     held, votes = np.zeros((len(row), len(tasks))), np.zeros(len(tasks))
@@ -60,8 +65,12 @@ def guessed_chances(
         ]
         return fmean(shares) if len(shares) >= FEWEST_TO_PICK_A_MODEL else 0.0
 
-    backed = {model: backing(said) for model, said in models.items()}
-    best = [models[model] for model in models if backed[model] == max(backed.values())]
+    backed = {
+        model: backing(said)
+        for model, said in models.items()
+        if not favours_audit(np.isin(tasks, list(said)), sample)
+    }
+    best = [models[model] for model in backed if backed[model] == max(backed.values())]
     for said in best:
         for task, value in said.items():
             add(task, value, 1 / len(best))

@@ -85,9 +85,10 @@ def _shares(
         return found
     values = [known[ids[place]].get(question.id) for place in sample]
     held = [() if value is None else question.chosen(value) for value in values]
-    chances = guessed_chances(session, campaign, codebook, question, frame.tasks[covered], began)
+    tasks, places = frame.tasks[covered], np.arange(len(sample))
+    chances = guessed_chances(session, campaign, codebook, question, tasks, places, began)
     estimates = {
-        choice.text: estimate_share(row, np.arange(len(sample)), truth)
+        choice.text: estimate_share(row, places, truth)
         for choice, row in zip(question.choices, chances, strict=True)
         if (truth := np.array([choice.id in one for one in held])).any() or not choice.retired
     }

@@ -48,6 +48,11 @@ def test_an_audit_of_every_task_leaves_no_doubt_and_an_unseen_choice_keeps_some(
     assert (rare.share, rare.low) == (0, 0) and 0.1 < rare.high < 0.2
 
 
+def test_predictions_made_for_the_audited_tasks_alone_narrow_nothing():
+    audit, nothing = dict(enumerate("ab" * 30)), dict.fromkeys(range(2000))
+    assert prevalence(nothing | audit, audit) == prevalence(nothing, audit)
+
+
 def test_the_audits_forecast_give_the_width_asked_for():
     def even(audits):
         return estimate_share(np.zeros(5000), np.arange(audits), np.arange(audits) % 2 == 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from coded import coded_campaign, fill, right_responses, stored_codebook
 from lab import parity, table, truth
-from sqlmodel import select
+from sqlmodel import delete, select
 from teams import with_team
 
 from crowdsift.app.models import (
@@ -16,6 +16,7 @@ from crowdsift.app.models import (
     Example,
     Gold,
     GoldRole,
+    Prediction,
     PredictorKind,
     Prompt,
     PromptRun,
@@ -186,6 +187,18 @@ def test_shares_of_a_biased_crowd_come_from_the_audit_and_name_what_they_cover(l
     while shares_of(biased)[0].waiting:
         assert audit(biased, 1)[0] >= 40
     assert shares_of(biased)[0].tasks == 60
+
+
+def test_a_model_narrows_the_shares_unless_it_was_asked_about_the_audit_first(lab):
+    made = lab.campaign(table(200))
+    predict(made, "exact", parity)
+    seen = audit(made, 20)
+    helped = shares_of(made)[0].shares["yes"]
+    assert helped.share == pytest.approx(0.5, abs=0.01)
+    with lab.instance.db.write() as session:
+        session.exec(delete(Prediction).where(Prediction.task_id.not_in([n + 1 for n in seen])))
+    alone = shares_of(made)[0].shares["yes"]
+    assert helped.high - helped.low < 0.39 < alone.high - alone.low
 
 
 def test_an_audit_begun_in_an_earlier_release_still_counts(lab, biased):
