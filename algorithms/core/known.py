@@ -103,6 +103,28 @@ def matched_labels(
     return {t: respelt.get(label, label) for t, label in by_task(filled, tasks, what).items()}
 
 
+class ChoiceFinder:
+    """Finds labels among choices, also where only their type differs."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[int, Name], int | None] = {}
+        self._respelt: dict[Name, Name] = {}
+
+    def __call__(self, label: Name, choices: tuple[Name, ...]) -> int | None:
+        """The label's position. The `choices` must outlive this finder."""
+        # Many tasks share one list of choices, which may be long.
+        key = id(choices), label
+        if key not in self._found:
+            if label not in choices and (twin := _twins(choices)(label)) is not None:
+                self._respelt[label] = twin
+                label = twin
+            self._found[key] = choices.index(label) if label in choices else None
+        return self._found[key]
+
+    def warn(self, what: str) -> None:
+        _warn_of(self._respelt, what, "the choices'")
+
+
 def foreign_gold(gold: Mapping[Name, Name], labels: Collection[Name]) -> list[Name]:
     """The tasks whose gold is text where none of the `labels` is, or the reverse; warns of them.
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
+from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name, softmax
 from crowdsift.algorithms.core.checks import require_mapping
 from crowdsift.algorithms.core.domain_vectors import Domains, DomainVectors
 
@@ -120,6 +120,10 @@ class TaskTable:
     def log_prior(self, which: int | slice = slice(None)) -> Floats | float:
         """The logs of these tasks' priors, up to a constant; 0 if there are none."""
         return 0.0 if self._log_prior is None else self._log_prior[:, which]
+
+    def prior(self) -> Floats:
+        """The (choice, task) chances before any answer; even ones if there is no prior."""
+        return softmax(np.where(self.has_choice, self.log_prior(), -np.inf))
 
     def is_favourite(self, which: int | slice) -> Flags:
         """The choice that each of these tasks' priors puts ahead of all others, if one is."""

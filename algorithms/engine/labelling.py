@@ -16,6 +16,7 @@ from crowdsift.algorithms.engine.router import Router
 from crowdsift.algorithms.engine.routing import Assigning
 from crowdsift.algorithms.inference.methods import method_named
 from crowdsift.algorithms.inference.quality import TrackRecord
+from crowdsift.algorithms.prediction.reading import clues_of, read_features, read_predictions
 
 
 class Labelling(Assigning):
@@ -24,7 +25,8 @@ class Labelling(Assigning):
     `tasks` is {task: choices}, `domains` {task: {domain: weight}}, `gold` {task: label} and
     `history` {worker: {domain: (correct, total)}} from earlier campaigns. `answers` are
     (task, worker, label) rows already given. Without an `overlap` no task ever closes.
-    `random_gold` is as for `aggregate`.
+    `random_gold`, `features` and `predictions` are as for `aggregate`; what the last two say
+    is learned afresh at each `refit`.
     """
 
     def __init__(
@@ -40,12 +42,18 @@ class Labelling(Assigning):
         history: Mapping[Name, TrackRecord] | None = None,
         overlap: Overlap | None = None,
         answers: Any = (),
+        features: Any = None,
+        predictions: Any = None,
     ) -> None:
         table = task_table(tasks, domains, gold, random_gold)
         self._names, self._position = table.names, table.position
-        self._question = ChoiceQuestion(
-            table, method_named(method), policy_named(policy, table), read_rows(answers), history
+        clues = clues_of(
+            table,
+            read_features(features, tasks.keys()),
+            read_predictions(predictions, tasks.keys()),
         )
+        chosen = method_named(method), policy_named(policy, table)
+        self._question = ChoiceQuestion(table, *chosen, read_rows(answers), history, clues)
         answered = self._question.answered()
         self._router = Router([self._question], answered, overlap or NO_LIMITS, seed)
 
@@ -62,7 +70,9 @@ class Labelling(Assigning):
     def result(self) -> Result:
         """The labels as they stand, without a refit."""
         tasks, model = self._question.tasks, self._question.model
-        return result_of(tasks, model.truth, self._router.ledger.answers, model.calibrated_on)
+        clues, answers = self._question.clues, self._router.ledger.answers
+        covered = clues.covered if clues else None
+        return result_of(tasks, model.truth, answers, model.calibrated_on, covered)
 
     def _enrolled(self, worker: Name) -> Name:
         self._question.enrol(worker)

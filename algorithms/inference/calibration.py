@@ -22,6 +22,7 @@ from crowdsift.algorithms.inference.dependence import dependence
 from crowdsift.algorithms.inference.docs import Votes
 from crowdsift.algorithms.inference.held_out import HeldOutFit, checkable, trials
 from crowdsift.algorithms.inference.methods import Method, method_named
+from crowdsift.algorithms.inference.one_coin import GOLD_SLIP
 from crowdsift.algorithms.inference.quality import Tally
 
 # The discount is this times the square root of the answers' dependence. The root fits real and
@@ -34,8 +35,6 @@ SHARPNESS_SPREAD = 0.3
 # A learned prior shares the crowd's mistakes, since the crowd taught it.
 SHARPNESS_WITH_PRIOR, SPREAD_WITH_PRIOR = 0.75, 0.5
 _DEVIATIONS = np.linspace(-12, 4, 49)
-# Gold can be wrong too, so no single task may count as a greater surprise than this chance.
-GOLD_SLIP = 0.005
 ERROR_BINS = 10
 
 

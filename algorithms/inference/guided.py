@@ -1,6 +1,7 @@
 """A confusion model for tasks that have a prior and few answers.
 
 The prior can judge even a task's only answer, so every answer counts toward its worker's matrix.
+Where tasks have their own choices, what remains of a matrix is the worker's accuracy.
 """
 
 from dataclasses import dataclass
@@ -8,14 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, softmax
+from crowdsift.algorithms.core.arrays import Floats, logit, softmax
 from crowdsift.algorithms.inference.dawid_skene import Columns, Counts, fit_counts, tilted
 from crowdsift.algorithms.inference.docs import Predict, Votes
+from crowdsift.algorithms.inference.one_coin import OneCoin
 from crowdsift.algorithms.inference.quality import Tally
 
 # Left free, the crowd's pattern of mistakes and the prior's classes drift off together. So the
-# pattern is held to a crowd this accurate, which counts for this many answers per real one.
-USUAL_ACCURACY, ANCHOR_SHARE = 0.75, 1.0
+# pattern is held to an unbiased one, which counts for this many answers per real one.
+ANCHOR_SHARE = 1.0
 # Strengths are in answers: how many weigh as much as the prior does.
 PATTERN_STRENGTH, SKILL_STRENGTH, ROW_STRENGTH = 20.0, 10.0, 40.0
 ITERATIONS = 8
@@ -25,7 +27,7 @@ SPARSE_OVERLAP, DENSE_OVERLAP = 2.5, 5.0
 
 def guided_weight(votes: Votes) -> float:
     """This model's share of the blend. With many answers a task, freer models do better."""
-    if not (votes.tasks.has_prior and votes.shares_choices):
+    if not votes.tasks.has_prior:
         return 0.0
     counts = votes.counts.sum(axis=0)[~votes.tasks.is_gold]
     overlap = counts.sum() / max(np.count_nonzero(counts), 1)
@@ -33,38 +35,44 @@ def guided_weight(votes: Votes) -> float:
 
 
 def fit_guided(votes: Votes, history: Tally, domain_shift: Floats) -> Predict:
-    model = _Model(history.correct.sum(axis=1), history.total.sum(axis=1), domain_shift)
-    columns, tasks = Columns(votes, judge_all=True), votes.tasks
-    evidence = np.log(_usual(tasks.width)).T @ votes.counts
-    start = tasks.impose_gold(softmax(evidence + tasks.log_prior()))
-    return partial(model.predict, fit_counts(columns, start, model.judge, ITERATIONS))
+    tasks, coin = votes.tasks, OneCoin(votes)
+    _, accuracy = coin.fit(tasks.prior()[:, coin.sample])
+    record = Tally(history.correct.sum(axis=1), history.total.sum(axis=1))
+    model = _Model(accuracy, record, domain_shift, votes.shares_choices)
+    start = votes.infer_truth(np.full(domain_shift.shape, accuracy))
+    counts = fit_counts(Columns(votes, judge_all=True), start, model.judge, ITERATIONS)
+    return partial(model.predict, counts)
 
 
 @dataclass(frozen=True)
 class _Model:
-    correct: Floats  # in earlier campaigns, by worker
-    total: Floats
+    accuracy: float  # of the crowd
+    history: Tally  # by worker, over all domains
     domain_shift: Floats  # (worker, domain)
+    has_classes: bool
 
     def predict(self, counts: Counts, votes: Votes) -> Floats:
         return softmax(self.judge(counts, Columns(votes)))
 
     def judge(self, counts: Counts, columns: Columns) -> Floats:
+        votes, tasks = columns.votes, columns.votes.tasks
+        correct = counts.correct + self.history.correct + SKILL_STRENGTH * self.accuracy
+        skill = correct / (counts.rows.sum(axis=1) + self.history.total + SKILL_STRENGTH)
+        if self.has_classes:
+            evidence = columns.evidence(self._likelihood(counts, columns, skill))
+            return evidence + votes.weigh(self.domain_shift) + tasks.log_prior()
+        evidence = votes.weigh(logit(skill)[:, None] + self.domain_shift)
+        evidence += votes.counts * np.log(tasks.wrong_choices) + tasks.log_prior()
+        return np.where(tasks.has_choice, evidence, -np.inf)
+
+    def _likelihood(self, counts: Counts, columns: Columns, skill: Floats) -> Floats:
+        """The chance of each column's choice under each truth."""
         width, worker = len(counts.classes), columns.worker
+        mistake = (1 - self.accuracy) / (width - 1)
+        unbiased = np.where(np.eye(width, dtype=bool), self.accuracy, mistake)
         anchor = ANCHOR_SHARE * counts.pooled.sum() / width + PATTERN_STRENGTH
-        pattern = counts.pooled + anchor * _usual(width)
+        pattern = counts.pooled + anchor * unbiased
         accuracy = pattern.trace() / pattern.sum()
         pattern /= pattern.sum(axis=0)
-
-        correct = counts.correct + self.correct + SKILL_STRENGTH * accuracy
-        skill = (correct / (counts.rows.sum(axis=1) + self.total + SKILL_STRENGTH))[worker]
-        expected = tilted(pattern, accuracy, skill, columns.choice)
-        cells = counts.cells_of(columns) + ROW_STRENGTH * expected
-        likelihood = cells / (counts.rows[worker] + ROW_STRENGTH)
-        shift = columns.votes.weigh(self.domain_shift)
-        return columns.evidence(likelihood) + shift + columns.votes.tasks.log_prior()
-
-
-def _usual(width: int) -> Floats:
-    """The chance of each answer under each truth, in a usual crowd with no bias."""
-    return np.where(np.eye(width, dtype=bool), USUAL_ACCURACY, (1 - USUAL_ACCURACY) / (width - 1))
+        expected = ROW_STRENGTH * tilted(pattern, accuracy, skill[worker], columns.choice)
+        return (counts.cells_of(columns) + expected) / (counts.rows[worker] + ROW_STRENGTH)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, logit, softmax
+from crowdsift.algorithms.core.arrays import Floats, logit
 from crowdsift.algorithms.inference.blend import fit_blend
 from crowdsift.algorithms.inference.bwa import fit_bwa
 from crowdsift.algorithms.inference.contradiction import chance_level, trusted_quality
@@ -98,8 +98,7 @@ def _completed(votes: Votes, truth: Floats) -> Floats:
     """Impose gold, and give a task that has no answer its prior, if there is one."""
     tasks = votes.tasks
     if tasks.has_prior:
-        prior = softmax(np.where(tasks.has_choice, tasks.log_prior(), -np.inf))
-        truth = np.where(votes.counts.any(axis=0), truth, prior)
+        truth = np.where(votes.counts.any(axis=0), truth, tasks.prior())
     return tasks.impose_gold(truth)
 
 

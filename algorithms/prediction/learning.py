@@ -7,22 +7,30 @@ into chances, and is fitted by how well those chances predict the answers.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
+from scipy.special import expit
 
-from crowdsift.algorithms.core.arrays import Flags, Floats, softmax
-from crowdsift.algorithms.inference.calibration import GOLD_SLIP, Calibration
+from crowdsift.algorithms.core.arrays import Floats, logit, softmax
+from crowdsift.algorithms.inference.calibration import Calibration
 from crowdsift.algorithms.inference.docs import Votes
 from crowdsift.algorithms.inference.methods import Method, estimate
+from crowdsift.algorithms.inference.one_coin import MOST_ACCURACY, USUAL_ACCURACY, OneCoin
 from crowdsift.algorithms.inference.quality import Tally
 from crowdsift.algorithms.prediction.clues import Clues
 from crowdsift.algorithms.prediction.regression import held_out_scores
 
 # A task's answers are not independent; this is the discount of a usual crowd.
 _DISCOUNTED = Calibration(sharpness=1.0, discount=0.15)
-# The scale's prior is normal, and its candidates are these.
-USUAL_SCALE, SCALE_SPREAD = 2.0, 4.0
-_SCALES = np.append(0, np.geomspace(0.25, 24, 40))
-# The scale is fitted on an even sample of the tasks, with about this many (choice, task) pairs.
-MOST_CELLS = 100_000
+# The scale's prior is normal.
+USUAL_SCALE, SCALE_SPREAD, MOST_SCALE = 2.0, 4.0, 24.0
+# Single answers cannot tell poor people from a poor prior. So people are taken to be at least
+# this accurate at first, and less so as gold or a second answer judges this many tasks.
+UNJUDGED_ACCURACY, FEWEST_JUDGED = 0.95, 40
+# People share mistakes, so their agreement flatters them, and a prior that avoids those mistakes
+# looks worse than it is. So the scale grows, by this times the square of their guessing rate.
+SHARED_MISTAKES = 2.5
+# For the same reason the crowd's class shares are believed only to this power.
+SHARE_POWER = 1.0
 # This share of every prior is even, so that enough answers can always overrule it.
 EVEN_SHARE = 0.01
 LEAST_CLASS_SHARE = 0.04  # of an even share
@@ -72,39 +80,57 @@ def learn(votes: Votes, history: Tally, method: Method, clues: Clues) -> Learned
     shares /= shares.sum(axis=0)
     scores -= usual
 
-    scale = _fitted_scale(shares, scores, people, seen)
-    prior = (1 - EVEN_SHARE) * _chances(shares, scale * scores) + EVEN_SHARE * even
+    coin = OneCoin(votes)
+    scale, accuracy = _fitted_scale(votes, coin, shares, scores)
+    raised = scale * _allowance(votes, (1 - accuracy) / (1 - coin.chance))
+    prior = (1 - EVEN_SHARE) * _chances(shares**SHARE_POWER, raised * scores) + EVEN_SHARE * even
     count, labels = int(seen.sum()), people[:, seen]
-    gain = _log_likelihood(prior[:, seen], labels) - _log_likelihood(shares[:, seen], labels)
+    fitted = _chances(shares, scale * scores)
+    gain = coin.fit(fitted[:, coin.sample])[0] - coin.fit(shares[:, coin.sample])[0]
     is_proven = count >= FEWEST_CHECKED and gain > CONVINCING_GAIN
-    shift = np.abs(prior - shares)[:, clues.covered].sum(axis=0) / 2
+    shift = np.abs(fitted - shares)[:, clues.covered].sum(axis=0) / 2
     is_idle = count >= FEWEST_CHECKED and shift.sum() <= LEAST_SHIFT * len(shift)
     return Learned(
         prior,
         count,
         _agreement(prior[:, seen], labels),
         _agreement(shares[:, seen], labels),
-        gain / max(count, 1),
+        gain / max(len(coin.sample), 1),
         is_proven,
         is_used=is_proven or not is_idle or clues.features is not None,
     )
 
 
-def _fitted_scale(shares: Floats, scores: Floats, people: Floats, seen: Flags) -> float:
-    sample = np.flatnonzero(seen)
-    sample = sample[:: 1 + len(sample) * len(people) // MOST_CELLS]
-    shares, scores, people = shares[:, sample], scores[:, sample], people[:, sample]
-    fits = np.array([_log_likelihood(_chances(shares, s * scores), people) for s in _SCALES])
-    return float(_SCALES[np.argmax(fits - ((_SCALES - USUAL_SCALE) / SCALE_SPREAD) ** 2 / 2)])
+def _fitted_scale(
+    votes: Votes, coin: OneCoin, shares: Floats, scores: Floats
+) -> tuple[float, float]:
+    """The likeliest scale and accuracy of the crowd, which can only be fitted together."""
+    shares, scores = shares[:, coin.sample], scores[:, coin.sample]
+
+    def loss(point: Floats) -> float:
+        scale, accuracy = point[0], expit(point[1])
+        fit = coin.log_likelihood(_chances(shares, scale * scores), accuracy)
+        return float(((scale - USUAL_SCALE) / SCALE_SPREAD) ** 2 / 2 - fit)
+
+    judged = np.count_nonzero(votes.judged & votes.counts.any(axis=0))
+    least = np.interp(judged, (0, FEWEST_JUDGED), (UNJUDGED_ACCURACY, coin.chance))
+    start, low, high = logit(np.array([max(least, USUAL_ACCURACY), least, MOST_ACCURACY]))
+    found = scipy.optimize.minimize(
+        loss, [USUAL_SCALE, start], bounds=[(0, MOST_SCALE), (low, high)], tol=1e-7
+    )
+    return float(found.x[0]), float(expit(found.x[1]))
+
+
+def _allowance(votes: Votes, guessing: float) -> float:
+    """The factor on the scale for mistakes that people share, given how often they guess."""
+    # Gold shows people as they are.
+    unchecked = 1 - np.count_nonzero(votes.tasks.is_gold) / max(np.count_nonzero(votes.judged), 1)
+    return float(1 + SHARED_MISTAKES * unchecked * guessing**2)
 
 
 def _chances(shares: Floats, leads: Floats) -> Floats:
     logs = np.log(shares, where=shares > 0, out=np.full(shares.shape, -np.inf))
     return softmax(logs + leads)
-
-
-def _log_likelihood(prior: Floats, people: Floats) -> float:
-    return float(np.log((prior * people).sum(axis=0) + GOLD_SLIP).sum())
 
 
 def _agreement(prior: Floats, people: Floats) -> float:

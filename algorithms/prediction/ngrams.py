@@ -11,29 +11,31 @@ from scipy import sparse
 
 from crowdsift.algorithms.core.arrays import Floats
 
-DIMENSIONS = 512
-# Single characters are words in Chinese and Japanese.
-SHORTEST_RUN, LONGEST_RUN = 1, 5
+# Runs start at one character, which is a word in Chinese and Japanese.
+LONGEST_RUN = 5
 MOST_CHARACTERS = 2_000  # of each text: half from its start and half from its end
 # The weights and directions come from a sample of at most this size, which bounds the memory.
 MOST_SAMPLED, MOST_SAMPLED_CHARACTERS = 10_000, 2_000_000
 MOST_NGRAMS = 30_000
 _BUCKETS = 2**20
-_TEXTS_AT_ONCE = 1_000
+_TEXTS_AT_ONCE = 500
 
 
-def ngram_vectors(texts: Sequence[str]) -> Floats:
-    """A row for each text, of length at most 1; zeros if it shares nothing with any other."""
+def ngram_vectors(texts: Sequence[str], dimensions: int) -> Floats:
+    """A row for each text, of length at most 1; zeros for a blank one."""
     from sklearn.utils.extmath import randomized_svd
 
-    counts = sparse.vstack([_counts(part) for part in _in_parts(_sample(texts))], format="csr")
+    sample = _sample(texts) or [""]
+    counts = sparse.vstack([_counts(part) for part in _in_parts(sample)], format="csr")
     holders = np.bincount(counts.indices, minlength=_BUCKETS)
-    kept = np.argsort(-holders, kind="stable")[: min(MOST_NGRAMS, np.count_nonzero(holders > 1))]
+    # Among many texts, an n-gram that only one has would teach nothing about the others.
+    useful = np.count_nonzero(holders > (len(sample) > dimensions))
+    kept = np.argsort(-holders, kind="stable")[: min(MOST_NGRAMS, useful)]
     if not len(kept):
         return np.zeros((len(texts), 1), np.float32)
     rarity = (1 + np.log((1 + counts.shape[0]) / (1 + holders[kept]))).astype(np.float32)
     weights = _weighted(counts[:, kept], rarity)
-    size = min(DIMENSIONS, *weights.shape)
+    size = min(dimensions, *weights.shape)
     directions = randomized_svd(weights, size, n_iter=1, random_state=0)[2].T.copy()
     vectors = np.empty((len(texts), size), np.float32)
     for number, part in enumerate(_in_parts(texts)):

@@ -13,6 +13,7 @@ from crowdsift.algorithms.inference.ranking import rank
 from crowdsift.algorithms.quality.alternative_annotator import alt_test
 from crowdsift.algorithms.quality.prevalence import prevalence
 from crowdsift.algorithms.screening.screening import Screening
+from crowdsift.app.runtime.embedding import embed
 from crowdsift.simulator.forecast.accuracy import Forecast, forecast
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Screening",
     "aggregate",
     "alt_test",
+    "embed",
     "forecast",
     "prevalence",
     "rank",
