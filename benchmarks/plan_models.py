@@ -7,26 +7,29 @@ the live engine. Recorded people cannot be trained or screened, so only plain op
 import argparse
 import csv
 from collections import defaultdict
+from collections.abc import Mapping
 from random import Random
 from statistics import fmean
+from typing import Any
 from unittest.mock import patch
 
 from public_data import data_folder
 from tables import print_header, print_row
 
+from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.algorithms.engine.live import LiveLabelling
 from crowdsift.simulator.crowds.answer_sets import AnswerSet
 from crowdsift.simulator.forecast.model_pilot import fit_model
 from crowdsift.simulator.forecast.pilot import fit_pilot
 from crowdsift.simulator.planning import plan
 from crowdsift.simulator.planning.audited_model import audited_model
-from crowdsift.simulator.planning.designs import staffings
+from crowdsift.simulator.planning.designs import designs_with_model, staffings
 from crowdsift.simulator.planning.options import MODEL_ALONE, Option
 from crowdsift.simulator.planning.request import PlanRequest
 from crowdsift.simulator.replay import serve, visits
 
 PILOT_TASKS, PILOT_ANSWERS, WORKERS = 150, 3, 30
-CHECKED = ((1, 3), (2, 7))  # The fewest and most answers of the options that are replayed.
+CHECKED = [Overlap(1, 3, 0.8), Overlap(2, 7, 0.9)]
 
 
 def read(name: str) -> list[list[str]]:
@@ -38,7 +41,9 @@ class MediaBias:
     """The tasks that have a truth, answers and every model's prediction."""
 
     def __init__(self) -> None:
-        self.truth, self.answers, self.said = dict(read("truth")), defaultdict(list), {}
+        self.truth = {task: label for task, label in read("truth")}
+        self.answers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        self.said: dict[str, dict[str, str]] = {}
         for task, worker, label in read("answers"):
             self.answers[task].append((task, worker, label))
         for task, model, label in read("predictions"):
@@ -57,7 +62,7 @@ class MediaBias:
         model = fit_model(answers, known, {m: self.said[m] for m in models}, crowd, 2).model
         return PlanRequest(len(rest), crowd=crowd, model=model, workers=WORKERS, seed=seed), rest
 
-    def accuracy(self, labels: dict, tasks: list[str]) -> float:
+    def accuracy(self, labels: Mapping[Any, Any], tasks: list[str]) -> float:
         return fmean(labels.get(task) == self.truth[task] for task in tasks)
 
     def replay(
@@ -81,6 +86,7 @@ def check_model_alone(data: MediaBias, pilots: int) -> None:
             rows = []
             for seed in range(pilots):
                 request, rest = data.request(models, gold, seed)
+                assert request.model
                 option = audited_model(request, request.model)
                 real = data.accuracy(data.said[request.model.name], rest)
                 reach = (option.high - option.low) / 2
@@ -93,24 +99,31 @@ def check_options(data: MediaBias, model: str, pilots: int) -> None:
     found = defaultdict(list)
     for seed in range(pilots):
         request, rest = data.request([model], PILOT_TASKS, seed)
-        with patch.object(plan, "staffings", lambda asked: staffings(asked)[:1]):
+        with patch.multiple(  # To save time, it simulates only the options that are checked.
+            plan,
+            staffings=lambda asked: staffings(asked)[:1],
+            overlaps=lambda *_: CHECKED,
+            designs_with_model=lambda *given: [
+                design for design in designs_with_model(*given) if design[0] in CHECKED
+            ],
+        ):
             options = plan.make_plan(request).options
         for option in options:
             limits = (option.design.overlap.fewest, option.design.overlap.most)
-            if option.way != MODEL_ALONE and limits in CHECKED:
+            if option.way != MODEL_ALONE:
                 real, spent = data.replay(option, model, rest, seed)
                 held = option.low <= real <= option.high
                 row = (option.accuracy, real, option.answers_per_task, spent, held)
                 found[option.way, limits].append(row)
     for (way, (fewest, most)), rows in found.items():
-        *means, held = map(fmean, zip(*rows, strict=True))
-        print_row(model, way, f"{fewest} to {most}", *means, f"{held * pilots:.0f} of {pilots}")
+        *means, share = map(fmean, zip(*rows, strict=True))
+        print_row(model, way, f"{fewest} to {most}", *means, f"{share * pilots:.0f} of {pilots}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pilots", type=int, default=40, help="for the model alone")
-    parser.add_argument("--plans", type=int, default=4, help="whole plans for each model")
+    parser.add_argument("--plans", type=int, default=10, help="whole plans for each model")
     parser.add_argument("--models", nargs="*", default=["gpt_4", "falcon_7b"])
     asked, data = parser.parse_args(), MediaBias()
     if asked.pilots:

@@ -7,6 +7,7 @@ It gets task t right with log-odds
 and its wrong predictions are drawn to the same tempting choice as people's wrong answers.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,9 @@ from scipy.special import expit, logit, ndtri
 
 from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.simulator.crowds.world import World, intercept
+
+# A pilot whose tasks flatter the crowd tends to flatter the model too, with this correlation.
+SHARED_LUCK = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,12 @@ class SimulatedModel:
     hard_tasks_error: float = 0.0
 
     def plausible(self, count: int, seed: int) -> list["SimulatedModel"]:
-        """Models that this one might really be, spaced evenly and then shuffled."""
+        """Models that this one might really be, for worlds that go from hard to easy."""
         random, steps = np.random.default_rng(seed), ndtri((np.arange(count) + 0.5) / count)
-        accuracy = expit(logit(self.accuracy) + self.accuracy_error * random.permutation(steps))
+        luck = SHARED_LUCK * steps + math.sqrt(1 - SHARED_LUCK**2) * random.permutation(steps)
+        accuracy = expit(
+            logit(self.accuracy) + self.accuracy_error * steps[luck.argsort().argsort()]
+        )
         hard = np.maximum(self.hard_tasks + self.hard_tasks_error * random.permutation(steps), 0)
         certain = replace(self, accuracy_error=0.0, hard_tasks_error=0.0)
         pairs = zip(accuracy.tolist(), hard.tolist(), strict=True)

@@ -121,13 +121,13 @@ def designs_with_model(request: PlanRequest, workers: int) -> list[tuple[Overlap
     """
     least = min(request.fixed_answers, workers)
     needs_people = bool(request.questions and request.questions.fixed)
-    designs = {}
+    designs = []
     for overlap, confidence in WITH_MODEL:
         most = min(max(overlap.most or workers, least), workers)
         fewest = min(max(overlap.fewest, least), most)
         fitting = Overlap(fewest, most, overlap.confidence if fewest < most else None)
-        designs[fitting, ModelRule() if needs_people else ModelRule(0, confidence)] = None
-    return list(designs)
+        designs.append((fitting, ModelRule() if needs_people else ModelRule(0, confidence)))
+    return list(dict.fromkeys(designs))
 
 
 def _sensible_workers(request: PlanRequest) -> int:

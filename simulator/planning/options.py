@@ -12,7 +12,6 @@ FAMILIES = (
     *("Fixed", "Adaptive"),
     *("Fixed with training", "Adaptive with training"),
     *("Fixed with screening", "Adaptive with screening"),
-    *(MODEL_ALONE, BOTH),
 )
 COST_PARTS = ("work", "gold checks", "training", "screened out", "fees")
 MODEL_COST_PARTS = ("model", "audit")  # only of the options that have them
@@ -25,7 +24,7 @@ class Option:
     `low` to `high` and `cost_low` to `cost_high` are 90% intervals for the real campaign.
     """
 
-    family: str  # one of FAMILIES
+    family: str  # one of FAMILIES or, with a model, MODEL_ALONE or BOTH
     description: str
     design: Design
     candidates: int  # people to recruit

@@ -29,6 +29,7 @@ from crowdsift.simulator.planning.options import (
     COST_PARTS,
     FAMILIES,
     MODEL_COST_PARTS,
+    WAYS,
     Option,
 )
 from crowdsift.simulator.planning.request import PlanRequest
@@ -135,7 +136,8 @@ def make_plan(
     # A model cannot give the opinions, numbers and texts that people are asked for.
     if request.model and not (request.questions and request.questions.fixed):
         options.append(audited_model(request, request.model))
-    options.sort(key=lambda option: (FAMILIES.index(option.family), option.cost, option.hours))
+    order = (*FAMILIES, *WAYS)
+    options.sort(key=lambda option: (order.index(option.family), option.cost, option.hours))
     recommended, sentence = recommend(request, options)
     chosen = None if recommended is None else options[recommended]
     return Plan(request, options, recommended, sentence, warnings_for(request, chosen, options))
