@@ -44,7 +44,7 @@ class PredictionColumns:
         return list(dict.fromkeys(filter(None, (self.model, self.question, *each))))
 
     def __str__(self) -> str:
-        roles = {
+        roles: dict[str, list[str | None]] = {
             "model": [self.model],
             "question": [self.question],
             "predictions": [one.name for one in self.labels],

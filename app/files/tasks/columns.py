@@ -29,6 +29,8 @@ _INDEX = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1|level_0|index")
 _INDEX_IF_RISING = re.compile(r"X(\.\d+)?")
 # What a campaign's labels export says about each task. None of it is part of the task.
 _RESULTS = ("label", "confidence", "answers", "status")
+# With models it ends in a column of these, unlike a lab's own column “source”.
+_SOURCES = {"", "people", "model", "people and model", "gold", "adjudicated", "audited"}
 _SENTENCE = re.compile(r"(\S+\s+){5}|.*\s\w+[.!?]$|.*。$")
 _CHOICE_COLUMN = re.compile(r"(?:(choice|option|answer|opt|ans|op)([a-z]|[0-9]+)|([a-z]))")
 
@@ -121,6 +123,9 @@ def kept_columns(table: Table, columns: TaskColumns) -> dict[str, str]:
     if not is_labels_export(table):
         return {column: column for column in unused}
     ours = {"task", *_RESULTS, "domain", "text", "media", "choices", "simulated"}
+    last = table.columns[-1]
+    if re.fullmatch(r"source(_\d+)?", last) and set(table.values(last)) <= _SOURCES:
+        unused = [column for column in unused if column != last]
     # The export calls a lab's own “status” column “input status”.
     originals = {column: column.removeprefix("input ") for column in unused if column not in ours}
     return {

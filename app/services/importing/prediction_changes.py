@@ -50,8 +50,8 @@ def plan(
     if campaign.rehearsal:
         raise UserError("A rehearsal takes no predictions. Add them to the real campaign.")
     by_model: dict[str, list[tuple[int, int, Guess]]] = defaultdict(list)
-    for (model, task, question), guess in guesses.items():
-        by_model[model].append((task_ids[task], question, guess))
+    for key, guess in guesses.items():
+        by_model[key.model].append((task_ids[key.task], key.question, guess))
     held = {predictor.key: predictor for predictor in predictors_of(session, campaign.id)}
     check_model_count(len(held.keys() | set(map(name_key, by_model))))
     stored_by = _Stored(session, campaign)

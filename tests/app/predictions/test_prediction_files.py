@@ -140,6 +140,17 @@ def test_predictions_without_the_flag_change_no_task(made, run):
     assert "--predictions" in said and made.labels()["t0"]["text"] == "Is 0 even?"
 
 
+def test_the_labels_of_a_campaign_with_models_come_back_as_the_same_tasks(lab, add, run):
+    lab.campaign("id,text,gold,source\nt0,Is 0 even?,yes,web\nt1,Is 1 even?,,print\n")
+    add(LONG)
+    labels = run("export", "Numbers").stdout
+    assert labels.splitlines()[0].endswith("source,source_2")
+    assert (
+        "Tasks: 2 already there."
+        in run("campaign", "import", "Numbers", "FILE", text=labels).stderr
+    )
+
+
 def test_a_codebook_takes_long_and_wide_files(lab, add, run):
     made = coded_campaign(lab)
     add(
