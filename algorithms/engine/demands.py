@@ -69,11 +69,12 @@ class InferredDemand(_Demand):
         responses, confidence = self._evidence(answers, tasks)
         backed = (sheet.modelled[tasks] & sheet.has_label(tasks))[:, self.columns] & proven
         sure = backed & (sheet.confidence[tasks, self.columns] >= rule.confidence)
+        against = self._models.against_prior(tasks)
+        sure &= ~np.logical_or.reduceat(against, self._parts.first_parts, axis=1)
         left_blank = (responses > 0) & (sheet.responses[tasks, self.columns] == 0)
         done = sure | left_blank | is_confident(overlap, responses, confidence)
         needed = self._needed[tasks, self.columns]
-        unsettled = any_in_row(needed & ~done) | self.contradicting(tasks)
-        return any_in_row(needed & sure) & ~unsettled
+        return any_in_row(needed & sure) & ~any_in_row(needed & ~done)
 
     def unsettled(self, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
         """By (task, question), the labels that fall short of the rule for stopping."""
@@ -128,18 +129,18 @@ class InferredDemand(_Demand):
         confidence = np.where(labelled, self._sheet.confidence[:, self.columns], 1.0)
         return confidence.min(axis=1, initial=1.0), any_in_row(labelled)
 
-    def contradicting(self, tasks: slice = _ALL) -> Flags:
+    def contradicting(self) -> Flags:
         """The tasks with a label that is a choice which none of their answers gave."""
-        parts, truth, votes = self._parts, self._models.truth[tasks], self._models.votes[tasks]
+        parts, truth, votes = self._parts, self._models.truth, self._models.votes
         overruled = parts.largest(truth * (votes == 0)) > parts.largest(truth * (votes > 0)) + 1e-9
-        counted = self._labelled(tasks)[:, parts.question_of_part] & (parts.sums(votes) > 0)
+        counted = self._labelled()[:, parts.question_of_part] & (parts.sums(votes) > 0)
         return any_in_row(overruled & counted)
 
     def _needed_parts(self, tasks: Ints | slice) -> Flags:
         return self._needed[tasks][:, self._column_of_part] & ~self._parts.is_retired_tick
 
-    def _labelled(self, tasks: slice = _ALL) -> Flags:
-        return (self._needed[tasks] & self._sheet.has_label(tasks))[:, self.columns]
+    def _labelled(self) -> Flags:
+        return (self._needed & self._sheet.has_label(_ALL))[:, self.columns]
 
     def _evidence(self, answers: Ints, tasks: slice) -> tuple[Ints, Floats]:
         """The responses that count toward the fewest, and the confidence.

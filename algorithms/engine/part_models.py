@@ -145,6 +145,10 @@ class PartModels:
         noise = right * np.log(right) + (1 - right) * np.log(wrong)
         return noise - parts.sums(chance * np.log(chance))
 
+    def against_prior(self, tasks: slice) -> Flags:
+        """By (task, part), where an answer gave another outcome than the prior's likeliest."""
+        return self.parts.sums(self.votes[tasks] * self._unexpected[tasks]) > 0
+
     def record_of(self, worker: int) -> Tally:
         """A worker's tally by (part, domain), with their history."""
         history, uses = self._history[worker], self._uses_history
@@ -156,6 +160,10 @@ class PartModels:
         self.fit, self.truth[:] = fit, self.parts.without_retired(fit.truth, is_given)
         self._newcomers: dict[int, Tally] = {}
         self._pending, self._fitted_changes = [], fit.snapshot.changes
+        self._unexpected: Flags = np.zeros(self.votes.shape, bool)
+        for part, guidance in fit.guidance.items():
+            if (prior := guidance.prior) is not None:
+                self._unexpected[:, self.parts.cells(part)] = (prior < prior.max(axis=0)).T
         self.helpfulness: dict[int, Helpfulness] = {}  # By question id.
         for question, own in self.parts.of_question.items():
             if own.start in fit.guidance:

@@ -85,11 +85,13 @@ class ChoiceQuestion:
 
     def is_sure(self, rule: ModelRule, overlap: Overlap, answers: Ints, tasks: slice) -> Flags:
         truth = self.model.truth[:, tasks]
+        assert self.guidance is not None and self.guidance.prior is not None
         sure: Flags = self.covered[tasks] & (truth.max(axis=0) >= rule.confidence)
         # Where a task's only answer goes against the prior, another person should look.
         for at in np.flatnonzero(sure & (answers == 1)).tolist():
-            [(_, choice)] = self.log.ballot((tasks.start or 0) + at)
-            sure[at] = truth[choice, at] >= rule.confidence
+            task = (tasks.start or 0) + at
+            [(_, choice)] = self.log.ballot(task)
+            sure[at] = choice == self.guidance.prior[:, task].argmax()
         return sure
 
     def level(self, tasks: slice, load: Ints) -> Ints:

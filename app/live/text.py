@@ -117,8 +117,7 @@ class CampaignText:
             if (campaign := self._learning_campaign(session)) is None:
                 return None
             query = select(Task.id, Task.text).where(Task.within(campaign), Task.text != "")
-            rows = session.connection().execute(query.order_by(col(Task.position)))
-            texts = {task: text for task, text in rows}
+            texts = dict(session.exec(query.order_by(col(Task.position))).all())
         hashed = hashlib.sha256()
         for task, text in texts.items():
             hashed.update(f"{task} {len(text)} {text}".encode())

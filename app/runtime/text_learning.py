@@ -18,7 +18,6 @@ from crowdsift.app.runtime.sentence_model import load_embedder
 from crowdsift.simulator.trials import Progress
 
 SENTENCE_MODEL, NGRAMS = "sentence model", "character n-grams"
-ROWS_AT_ONCE = 10_000
 
 
 def write_vectors(path: Path, texts: dict[int, str], digest: str, _progress: Progress) -> None:
@@ -58,8 +57,6 @@ def _vectors_of(path: Path, tasks: Sequence[Name]) -> Floats:
         row_of = {task: row for row, task in enumerate(stored["tasks"].tolist())}
         vectors = stored["vectors"]
     rows = np.array([row_of.get(task, -1) for task in tasks], int)
-    features = np.empty((len(tasks), vectors.shape[1]), np.float32)
-    for start in range(0, len(rows), ROWS_AT_ONCE):
-        features[start : start + ROWS_AT_ONCE] = vectors[rows[start : start + ROWS_AT_ONCE]]
+    features: Floats = vectors[rows]
     features[rows < 0] = 0
     return features

@@ -1,15 +1,22 @@
 """Predictions and text in a running campaign, through its pages."""
 
+import csv
+import json
+
 import pytest
+from click.testing import CliRunner
 from coded import coded_campaign, stored_codebook
+from lab import Campaign as LabCampaign
 from lab import parity, table, truth
 from sqlmodel import select
 
+from crowdsift.app.cli import main
 from crowdsift.app.errors import UserError
 from crowdsift.app.live import text as live_text
 from crowdsift.app.models import Campaign, Example, PredictorKind, Task
-from crowdsift.app.runtime import text_learning
+from crowdsift.app.runtime import processes, text_learning
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.predictions import use
 from crowdsift.app.services.tasks.choices import choice_texts
 from crowdsift.app.storage.coding import ONLY_QUESTION
 from crowdsift.app.storage.predictions import Predicted, predictor_named, write_predictions
@@ -29,7 +36,7 @@ def predict(made, examples=False):
         else:
             texts = choice_texts(session, made.id)
             question, ids = ONLY_QUESTION, {text: id for id, text in texts.items()}
-        tasks = session.exec(select(Task).filter_by(campaign_id=made.id)).all()
+        tasks = session.exec(select(Task).filter_by(campaign_id=made.id).order_by("position")).all()
         write_predictions(
             session, (Predicted(model.id, t.id, question, ids[truth(t.text)]) for t in tasks)
         )
@@ -162,11 +169,27 @@ def test_annotators_go_on_while_the_text_is_read_and_if_that_fails(stepped, here
 
 
 def test_the_text_is_learned_in_another_process_and_goes_with_its_campaign(
-    lab, forking, monkeypatch
+    lab, here, forking, monkeypatch
 ):
-    monkeypatch.setattr(text_learning, "learn_here", None)  # This process cannot learn.
     made = lab.campaign(reviews(50, gold=40))
-    made.page("/models").press("Learn from the text")
+    use.learn_from_text(lab.instance, made.id, True)
+    lab.instance.live(made.id).text.wait()
+    monkeypatch.setattr(live_text, "in_other_process", processes.in_other_process)
+    monkeypatch.setattr(text_learning, "learn_here", None)  # This process cannot learn.
     assert made.labels()["t48"]["label"] == "yes"
-    made.page("/settings").press("Delete this campaign", confirmation="Numbers")
+    made.page("/settings").press("Delete campaign", confirmation="Numbers")
     assert not list((lab.folder / "vectors").iterdir())
+
+
+def test_the_command_switches_it_on_and_exports_what_the_page_does(lab, here, tmp_path):
+    (tasks := tmp_path / "films.csv").write_text(reviews(50, gold=40))
+
+    def run(*words):
+        return CliRunner().invoke(main, [*map(str, words), "--instance", str(lab.folder)])
+
+    create = ("campaign", "create", "Films", tasks, "--choices", "yes,no", "--learn-from-text")
+    assert "coders alone" in run(*create, "--team", "Ann,Ben").output
+    made = LabCampaign(lab, f"/campaigns/{json.loads(run(*create, '--json').stdout)['id']}", "")
+    rows = list(csv.DictReader(run("export", "Films").stdout.splitlines()))
+    assert rows[-1]["source"] == "model"
+    assert made.export() == rows
