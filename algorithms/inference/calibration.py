@@ -22,7 +22,7 @@ from crowdsift.algorithms.inference.dependence import dependence
 from crowdsift.algorithms.inference.docs import Votes
 from crowdsift.algorithms.inference.held_out import HeldOutFit, checkable, trials
 from crowdsift.algorithms.inference.methods import Method, method_named
-from crowdsift.algorithms.inference.one_coin import GOLD_SLIP
+from crowdsift.algorithms.inference.one_coin import GOLD_SLIP, unjudged
 from crowdsift.algorithms.inference.quality import Tally
 
 # The discount is this times the square root of the answers' dependence. The root fits real and
@@ -34,6 +34,8 @@ USUAL_SHARPNESS = 0.9
 SHARPNESS_SPREAD = 0.3
 # A learned prior shares the crowd's mistakes, since the crowd taught it.
 SHARPNESS_WITH_PRIOR, SPREAD_WITH_PRIOR = 0.75, 0.5
+# Under a prior, people who are not yet judged decide the label, but do not make it sure.
+UNJUDGED_LOSS = 0.55
 _DEVIATIONS = np.linspace(-12, 4, 49)
 ERROR_BINS = 10
 
@@ -65,7 +67,8 @@ def calibrate(votes: Votes, history: Tally, method: Method) -> Calibration | Non
         return None
     discount = DISCOUNT_SCALE * math.sqrt(dependence(votes))
     if votes.tasks.has_prior:
-        candidates = SHARPNESS_WITH_PRIOR * np.exp(SPREAD_WITH_PRIOR * _DEVIATIONS)
+        usual = SHARPNESS_WITH_PRIOR * (1 - UNJUDGED_LOSS * unjudged(votes))
+        candidates = usual * np.exp(SPREAD_WITH_PRIOR * _DEVIATIONS)
     else:
         candidates = USUAL_SHARPNESS * np.exp(SHARPNESS_SPREAD * _DEVIATIONS)
     sharpness = _sharpness(trials(votes, history, method), discount, candidates)

@@ -9,10 +9,19 @@ from crowdsift.algorithms.inference.docs import Votes
 # What is expected of a crowd, as if this many answers had shown it.
 USUAL_ACCURACY, USUAL_ANSWERS = 0.75, 20.0
 MOST_ACCURACY = 0.99
+# Single answers cannot tell poor people from a poor prior. So that no model overrules them on a
+# guess, people count as at least this accurate at first, and less so until this many tasks have
+# gold or a second answer.
+UNJUDGED_ACCURACY, FEWEST_JUDGED = 0.95, 40
 # Gold can be wrong too, so no single task may count as a greater surprise than this chance.
 GOLD_SLIP = 0.005
 # An even sample of the tasks is read, with about this many (choice, task) pairs.
 MOST_CELLS = 50_000
+
+
+def unjudged(votes: Votes) -> float:
+    """1 if nothing shows how accurate people are, down to 0 once enough tasks do."""
+    return max(1 - int(votes.judged.sum()) / FEWEST_JUDGED, 0.0)
 
 
 class OneCoin:
@@ -30,6 +39,7 @@ class OneCoin:
         )
         # A crowd below chance would fit as well as one above it, with every label reversed.
         self.chance = 1 / int(tasks.choice_count[sample].max(initial=2))
+        self.least_accuracy = self.chance + unjudged(votes) * (UNJUDGED_ACCURACY - self.chance)
 
     def log_likelihood(self, prior: Floats, accuracy: float) -> float:
         """Under the sample's (choice, task) `prior`, and counting what is usual for a crowd."""
@@ -44,7 +54,7 @@ class OneCoin:
         """The best log-likelihood under the sample's `prior`, and the accuracy that has it."""
         found = scipy.optimize.minimize_scalar(
             lambda accuracy: -self.log_likelihood(prior, accuracy),
-            bounds=(self.chance, MOST_ACCURACY),
+            bounds=(self.least_accuracy, MOST_ACCURACY),
             options={"xatol": 1e-3},
         )
         return -float(found.fun), float(found.x)

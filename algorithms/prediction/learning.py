@@ -23,14 +23,9 @@ from crowdsift.algorithms.prediction.regression import held_out_scores
 _DISCOUNTED = Calibration(sharpness=1.0, discount=0.15)
 # The scale's prior is normal.
 USUAL_SCALE, SCALE_SPREAD, MOST_SCALE = 2.0, 4.0, 24.0
-# Single answers cannot tell poor people from a poor prior. So people are taken to be at least
-# this accurate at first, and less so as gold or a second answer judges this many tasks.
-UNJUDGED_ACCURACY, FEWEST_JUDGED = 0.95, 40
 # People share mistakes, so their agreement flatters them, and a prior that avoids those mistakes
 # looks worse than it is. So the scale grows, by this times the square of their guessing rate.
-SHARED_MISTAKES = 2.5
-# For the same reason the crowd's class shares are believed only to this power.
-SHARE_POWER = 1.0
+SHARED_MISTAKES = 3.0
 # This share of every prior is even, so that enough answers can always overrule it.
 EVEN_SHARE = 0.01
 LEAST_CLASS_SHARE = 0.04  # of an even share
@@ -81,9 +76,9 @@ def learn(votes: Votes, history: Tally, method: Method, clues: Clues) -> Learned
     scores -= usual
 
     coin = OneCoin(votes)
-    scale, accuracy = _fitted_scale(votes, coin, shares, scores)
+    scale, accuracy = _fitted_scale(coin, shares, scores)
     raised = scale * _allowance(votes, (1 - accuracy) / (1 - coin.chance))
-    prior = (1 - EVEN_SHARE) * _chances(shares**SHARE_POWER, raised * scores) + EVEN_SHARE * even
+    prior = (1 - EVEN_SHARE) * _chances(shares, raised * scores) + EVEN_SHARE * even
     count, labels = int(seen.sum()), people[:, seen]
     fitted = _chances(shares, scale * scores)
     gain = coin.fit(fitted[:, coin.sample])[0] - coin.fit(shares[:, coin.sample])[0]
@@ -101,9 +96,7 @@ def learn(votes: Votes, history: Tally, method: Method, clues: Clues) -> Learned
     )
 
 
-def _fitted_scale(
-    votes: Votes, coin: OneCoin, shares: Floats, scores: Floats
-) -> tuple[float, float]:
+def _fitted_scale(coin: OneCoin, shares: Floats, scores: Floats) -> tuple[float, float]:
     """The likeliest scale and accuracy of the crowd, which can only be fitted together."""
     shares, scores = shares[:, coin.sample], scores[:, coin.sample]
 
@@ -112,8 +105,7 @@ def _fitted_scale(
         fit = coin.log_likelihood(_chances(shares, scale * scores), accuracy)
         return float(((scale - USUAL_SCALE) / SCALE_SPREAD) ** 2 / 2 - fit)
 
-    judged = np.count_nonzero(votes.judged & votes.counts.any(axis=0))
-    least = np.interp(judged, (0, FEWEST_JUDGED), (UNJUDGED_ACCURACY, coin.chance))
+    least = coin.least_accuracy
     start, low, high = logit(np.array([max(least, USUAL_ACCURACY), least, MOST_ACCURACY]))
     found = scipy.optimize.minimize(
         loss, [USUAL_SCALE, start], bounds=[(0, MOST_SCALE), (low, high)], tol=1e-7
