@@ -56,6 +56,7 @@ class Lesson:
     answers: Answers
     history: Tally
     clues: Clues
+    keeps_prior: bool = False  # Even where the clues prove useless.
 
     def votes(self, guidance: Guidance | None = None) -> Votes:
         votes = Votes(self.tasks, self.answers, len(self.history))
@@ -80,7 +81,7 @@ def _guidance(lesson: Lesson, method: Method) -> Guidance:
         found.checked_on, found.agreement, found.baseline, found.is_proven, from_text
     )
     if not found.is_used:
-        return Guidance(None, nowhere, helpfulness)
+        return Guidance(found.prior if lesson.keeps_prior else None, nowhere, helpfulness)
     # Before anyone has answered, text alone leaves every choice as likely as the next.
     leans = found.prior.max(axis=0) > 1 / lesson.tasks.choice_count + 1e-6
     return Guidance(found.prior, clues.covered & leans, helpfulness)

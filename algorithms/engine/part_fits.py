@@ -1,7 +1,7 @@
 """Fits a model to each part of a codebook, from a snapshot, with no engine in reach."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -124,7 +124,15 @@ class PartsSnapshot:
     def _guidance(self) -> dict[int, Guidance]:
         lessons = [self._lesson(part) for part in self.clues]
         learned = self.learner(lessons, self.method) if lessons else []
-        return dict(zip(self.clues, learned, strict=True))
+        found = dict(zip(self.clues, learned, strict=True))
+        # A multi-select's choices have priors all together or not at all. One that no model
+        # foretells would otherwise stand at even odds, in a label that the others give.
+        question = self.parts.question_of_part
+        guided = {question[part] for part, one in found.items() if one.covered.any()}
+        return {
+            part: one if question[part] in guided else replace(one, prior=None)
+            for part, one in found.items()
+        }
 
     def _lesson(self, part: int) -> Lesson:
         table = self.tasks.asking(
@@ -135,7 +143,7 @@ class PartsSnapshot:
         answers = Answers(self.task[given], self.worker[given], choice)
         is_tick = self.parts.is_tick[part]
         history = Tally.empty(*self.history.total.shape) if is_tick else self.history
-        return Lesson(table, answers, history, self.clues.get(part, Clues()))
+        return Lesson(table, answers, history, self.clues.get(part, Clues()), bool(is_tick))
 
 
 def _add(records: Records, more: Records) -> None:

@@ -52,7 +52,7 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
     domains, team = domain_names(session), current.team
     sources = _team_sources(team) if team else _sources(session, campaign)
     known = [q for q in table.questions if q.has_right_answer and q.id in sources]
-    last = {}
+    last: dict[str, label_sources.Sources] = {}
     if campaign.uses_models and not team:
         for q in (q for q in table.questions if q.has_right_answer):
             sources[q.id] = label_sources.question_sources(sheet, q) | sources[q.id]

@@ -92,6 +92,7 @@ even,single,yes,
 factors,multi,three,even = yes
 ,,four,
 ,,neither,
+,,never ticked,
 """
 
 
