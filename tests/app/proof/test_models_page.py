@@ -89,8 +89,8 @@ def test_a_model_is_scored_on_the_audit_and_never_on_its_examples(lab):
     page = made.page("/models")
     assert "It matched you on 11 of 14 random tasks" in page.text
     assert cells(page, "Choice by choice") == [
-        ["yes", "70% 40% to 89%; 7 of 10", "100% 65% to 100%; 7 of 7"],
-        ["no", "100% 51% to 100%; 4 of 4", "57% 25% to 84%; 4 of 7"],
+        ["yes", "70% (40% to 89%), 7 of 10", "100% (65% to 100%), 7 of 7"],
+        ["no", "100% (51% to 100%), 4 of 4", "57% (25% to 84%), 4 of 7"],
     ]
     assert "It finds 57% of the tasks that are “ no ”" in page.text
     assert cells(page, "in place of what") == [["yes", "7", "0"], ["no", "3", "4"]]
