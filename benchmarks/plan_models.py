@@ -23,8 +23,10 @@ from crowdsift.simulator.forecast.model_pilot import fit_model
 from crowdsift.simulator.forecast.pilot import fit_pilot
 from crowdsift.simulator.planning import plan
 from crowdsift.simulator.planning.audited_model import audited_model
+from crowdsift.simulator.planning.costs import bill
 from crowdsift.simulator.planning.designs import designs_with_model, staffings
 from crowdsift.simulator.planning.options import MODEL_ALONE, Option
+from crowdsift.simulator.planning.recruiting import Preparation
 from crowdsift.simulator.planning.request import PlanRequest
 from crowdsift.simulator.replay import serve, visits
 
@@ -41,7 +43,7 @@ class MediaBias:
     """The tasks that have a truth, answers and every model's prediction."""
 
     def __init__(self) -> None:
-        self.truth = {task: label for task, label in read("truth")}
+        self.truth = {row[0]: row[1] for row in read("truth")}
         self.answers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
         self.said: dict[str, dict[str, str]] = {}
         for task, worker, label in read("answers"):
@@ -108,29 +110,33 @@ def check_options(data: MediaBias, model: str, pilots: int) -> None:
             ],
         ):
             options = plan.make_plan(request).options
+        price = bill(request, 1, 1, [Preparation(0, 0, ())]).total  # of one more answer a task
         for option in options:
             limits = (option.design.overlap.fewest, option.design.overlap.most)
             if option.way != MODEL_ALONE:
                 real, spent = data.replay(option, model, rest, seed)
                 held = option.low <= real <= option.high
-                row = (option.accuracy, real, option.answers_per_task, spent, held)
+                cost = option.cost + (spent - option.answers_per_task) * price
+                paid = option.cost_low <= cost <= option.cost_high
+                row = (option.accuracy, real, option.answers_per_task, spent, held, paid)
                 found[option.way, limits].append(row)
     for (way, (fewest, most)), rows in found.items():
-        *means, share = map(fmean, zip(*rows, strict=True))
-        print_row(model, way, f"{fewest} to {most}", *means, f"{share * pilots:.0f} of {pilots}")
+        *means, right, within = map(fmean, zip(*rows, strict=True))
+        holds = (f"{share * pilots:.0f} of {pilots}" for share in (right, within))
+        print_row(model, way, f"{fewest} to {most}", *means, *holds)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pilots", type=int, default=40, help="for the model alone")
-    parser.add_argument("--plans", type=int, default=10, help="whole plans for each model")
-    parser.add_argument("--models", nargs="*", default=["gpt_4", "falcon_7b"])
+    parser.add_argument("--plans", type=int, default=6, help="whole plans for each model")
+    parser.add_argument("--models", nargs="*", default=["gpt_4"])
     asked, data = parser.parse_args(), MediaBias()
     if asked.pilots:
         check_model_alone(data, asked.pilots)
     print_header(
         *("Model", "Who labels", "Answers", "Forecast", "Real"),
-        *("Answers forecast", "Answers used", "Interval holds"),
+        *("Answers forecast", "Answers used", "Accuracy holds", "Cost holds"),
     )
     for name in asked.models:
         check_options(data, name, asked.plans)
