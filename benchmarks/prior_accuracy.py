@@ -6,8 +6,10 @@ for all: text, models, confidence, activelab (`pip install cleanlab`).
 """
 
 import csv
+import io
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from functools import cache, partial
 from importlib import import_module
 from typing import Any
@@ -93,12 +95,23 @@ def ours(crowd: AnswerSet, **clues: Any) -> Infer:
     return infer
 
 
+def redirected(infer: Infer) -> Infer:
+    """Keeps what cleanlab prints out of the tables."""
+
+    def quietly(answers: list[Row]) -> tuple[dict[Name, Name], dict[Name, float]]:
+        with redirect_stdout(io.StringIO()):
+            return infer(answers)
+
+    return quietly
+
+
 def activelab(vectors: dict[Name, Floats]) -> Infer:
     """CROWDLAB's labels and ActiveLab's scores, with a cross-validated logistic regression."""
     peer, pandas = import_module("cleanlab.multiannotator"), import_module("pandas")
     model = import_module("sklearn.linear_model").LogisticRegression(C=10, max_iter=300)
     held_out = import_module("sklearn.model_selection").cross_val_predict
 
+    @redirected
     def infer(answers: list[Row]) -> tuple[dict[Name, Name], dict[Name, float]]:
         rows = pandas.DataFrame(answers, columns=["task", "worker", "label"])
         rows["label"], choices = pandas.factorize(rows["label"], sort=True)

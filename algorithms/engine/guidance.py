@@ -10,10 +10,10 @@ from crowdsift.algorithms.core.answers import Answers
 from crowdsift.algorithms.core.arrays import Flags, Floats
 from crowdsift.algorithms.core.tasks import TaskTable
 from crowdsift.algorithms.inference.docs import Votes
+from crowdsift.algorithms.inference.learned_prior import learn
 from crowdsift.algorithms.inference.methods import Method
 from crowdsift.algorithms.inference.quality import Tally
 from crowdsift.algorithms.prediction.clues import Clues
-from crowdsift.algorithms.prediction.learning import learn
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from crowdsift.algorithms.core.result import Result, result_of
 from crowdsift.algorithms.core.tasks import TaskTable, fair_sample
 from crowdsift.algorithms.inference.calibration import calibrate
 from crowdsift.algorithms.inference.docs import Votes
+from crowdsift.algorithms.inference.learned_prior import informed
 from crowdsift.algorithms.inference.methods import METHODS, estimate, method_named
 from crowdsift.algorithms.inference.quality import Tally
-from crowdsift.algorithms.prediction.learning import informed
 from crowdsift.algorithms.prediction.reading import (
     Predictions,
     clues_of,

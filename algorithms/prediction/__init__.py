@@ -1,1 +1,1 @@
-"""What models and the tasks' text say of each task, learned as its prior."""
+"""Tasks' vectors and models' predictions, and the regression that scores them."""
