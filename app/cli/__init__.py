@@ -13,6 +13,7 @@ from crowdsift.app.cli.domains import domains
 from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.plan import plan
+from crowdsift.app.cli.predict import predict
 from crowdsift.app.cli.results import results
 from crowdsift.app.cli.server import reset_password, serve
 from crowdsift.app.errors import UserError
@@ -46,7 +47,7 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         *(serve, campaign, export, results, aggregate, agreement, domains, plan, experiment),
-        *(backup, restore, reset_password),
+        *(predict, backup, restore, reset_password),
     ],
 )
 @click.version_option(package_name="crowdsift")

@@ -22,6 +22,8 @@ from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.files.tasks.texts import TaskTexts, read_task_texts
 from crowdsift.app.runtime.sentence_model import load_embedder
+from crowdsift.app.services.prompting.domains import DomainQuestion
+from crowdsift.app.services.prompting.endpoint import checked_endpoint
 
 COLUMNS = ("task", "domain", "confidence", "source", "mix", "terms")
 ALONE = "The knowledge base worked alone, which is less accurate, above all on names and jargon."
@@ -45,10 +47,11 @@ Result = tuple[str, float, str, str, str]
 @encoding_option
 @click.option(
     "--model",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="A folder with the language model. [default: CROWDSIFT_MODEL, else it is downloaded]",
+    metavar="DIR|NAME",
+    help="A folder with the sentence model, or with --url the name of the model there. "
+    "[default: CROWDSIFT_MODEL, else it is downloaded]",
 )
+@click.option("--url", help="Send the texts to a language model at this OpenAI-compatible address.")
 @click.option("--no-model", is_flag=True, help="Use the knowledge base alone.")
 @output_options
 def domains(
@@ -58,12 +61,13 @@ def domains(
     text: tuple[str, ...],
     sheet: str | None,
     encoding: str | None,
-    model: Path | None,
+    model: str | None,
+    url: str | None,
     no_model: bool,
     as_json: bool,
     output: Path | None,
 ) -> None:
-    """Work out each task's domain from its English text.
+    """Work out each task's domain from its English text, or with --url from any.
 
     TASKS is CSV, TSV, xlsx, JSON or JSON Lines with one task on a row. A domain given in the
     file stays, and is an example for the rest. The result has the columns task, domain,
@@ -74,7 +78,9 @@ def domains(
       crowdsift domains tasks.csv --domains film,sport,geography
       crowdsift domains tasks.csv --domains 'Birds: owl, wren' --domains 'Fish: cod, eel'
       crowdsift domains tasks.xlsx --glossary terms.csv --no-model -o domains.csv
+      crowdsift domains tasks.csv --domains film,sport --url http://localhost:11434/v1 --model qwen3
     """
+    where = None if url is None else checked_endpoint(url, model or "")
     if model and no_model:
         raise UserError("Give --model or --no-model, not both.")
     if would_overwrite(output, tasks, glossary):
@@ -92,7 +98,11 @@ def domains(
     else:
         subjects = _parsed("\n".join(named)) if named else _default_subjects(read, entries)
         _check_glossary(entries, subjects)
-        results = _detected(read, subjects, entries, model, no_model) | results
+        if where:
+            results |= _asked(read, DomainQuestion(where, subjects, entries))
+        else:
+            folder = Path(model) if model else None
+            results = _detected(read, subjects, entries, folder, no_model) | results
     rows = ((task, *results[at]) for at, task in enumerate(read.ids))
     emit(COLUMNS, rows, as_json=as_json, output=output)
 
@@ -129,6 +139,21 @@ def _check_glossary(entries: list[GlossaryEntry], subjects: list[Subject]) -> No
         raise UserError(f"The glossary names none of your domains, only {listed(others)}.")
     if others:
         say(f"Left out the glossary's terms for {listed(others)}: not among the domains.")
+
+
+def _asked(read: TaskTexts, question: DomainQuestion) -> dict[int, Result]:
+    wanted = {at: text for at, text in enumerate(read.texts) if at not in read.domains}
+    texts = {at: text for at, text in wanted.items() if text.strip()}
+    say(f"The text of {counted(len(texts), 'task')} is sent to {question.where.url}.")
+    named: dict[int, str] = {}
+    with progress_bar("Asking") as bar:
+        note = question.ask(texts, named.__setitem__, bar)
+    if note and not named:
+        raise UserError(note)
+    if note:
+        say(f"{note} Their source is “none”.")
+    blank: dict[int, Result] = dict.fromkeys(wanted, ("", 0.0, "none", "", ""))
+    return blank | {at: (name, 1.0, "detected", f"{name} 1.00", "") for at, name in named.items()}
 
 
 def _detected(

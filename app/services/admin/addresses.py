@@ -1,6 +1,5 @@
 """The address at which other people reach this server."""
 
-import ipaddress
 import re
 import socket
 from urllib.parse import urlsplit
@@ -51,14 +50,6 @@ def note_listening(instance: Instance, host: str, port: int) -> None:
 
 def web_address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def is_this_machine_only(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _is_plain_web_address(url: str) -> bool:

@@ -93,10 +93,20 @@ def _unpack_and_check(backup: Path, staged: Path) -> int:
     try:
         _unpack(backup, staged)
         _check(staged / DATABASE_NAME)
+        _stop_asking(staged / DATABASE_NAME)
     except (BadZipFile, zlib.error, EOFError, sqlite3.DatabaseError, RuntimeError) as error:
         raise UserError(f"{backup.name} is damaged, or is no backup ({error}).") from None
     named = media_named_in(staged / DATABASE_NAME)
     return sum(not (staged / MEDIA_NAME / name).exists() for name in named)
+
+
+def _stop_asking(database: Path) -> None:
+    """Keeps a restored copy from resuming a language model's run, which may be paid for already."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute(
+            "UPDATE job SET state = 'CANCELLED', message = 'A backup was restored, so it stopped.'"
+            " WHERE kind = 'predict' AND state = 'RUNNING'"
+        )
 
 
 def _holds_campaigns(database: Path) -> bool:

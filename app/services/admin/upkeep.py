@@ -10,6 +10,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Lease
 from crowdsift.app.services.common import jobs
 from crowdsift.app.services.importing import cleanup, steps, uploads
+from crowdsift.app.services.prompting import runs
 
 
 def after_start(instance: Instance) -> None:
@@ -23,7 +24,10 @@ def after_start(instance: Instance) -> None:
 
 
 def before_start(instance: Instance) -> None:
+    cut_short = runs.interrupted(instance)
     jobs.fail_interrupted(instance)
+    for job, run_id in cut_short:
+        runs.resume(instance, job, run_id)
     uploads.discard_old(instance)
 
 

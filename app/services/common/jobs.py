@@ -47,11 +47,24 @@ def start(
     instance: Instance, kind: str, title: str, work: Work, campaign_id: int | None = None
 ) -> Job:
     with instance.db.write() as session:
-        running = select(func.count()).where(Job.state == JobState.RUNNING)
-        if session.exec(running).one() >= MOST_AT_ONCE:
-            raise UserError(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
-        job = Job(kind=kind, title=title, campaign_id=campaign_id, started_at=instance.clock())
-        session.add(job)
+        job = add(instance, session, kind, title, campaign_id)
+    return launch(instance, job, work)
+
+
+def add(
+    instance: Instance, session: Session, kind: str, title: str, campaign_id: int | None
+) -> Job:
+    """Adds a job's row within the caller's write. `launch` it once that is committed."""
+    running = select(func.count()).where(Job.state == JobState.RUNNING)
+    if session.exec(running).one() >= MOST_AT_ONCE:
+        raise UserError(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
+    job = Job(kind=kind, title=title, campaign_id=campaign_id, started_at=instance.clock())
+    session.add(job)
+    session.flush()
+    return job
+
+
+def launch(instance: Instance, job: Job, work: Work) -> Job:
     noted_at = 0.0
 
     def progress(share: float) -> None:

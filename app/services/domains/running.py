@@ -18,8 +18,11 @@ from crowdsift.app.services.common import campaigns, jobs
 from crowdsift.app.services.common.domains import domain_named
 from crowdsift.app.services.common.jobs import JobResult, Progress
 from crowdsift.app.services.common.names import checked_name, checked_text
+from crowdsift.app.services.domains import asking
 from crowdsift.app.services.domains.reading import Finding, read_texts
 from crowdsift.app.services.importing.steps import chunked
+from crowdsift.app.services.prompting.domains import DomainQuestion
+from crowdsift.app.services.prompting.endpoint import Endpoint
 from crowdsift.app.services.tasks import gold
 from crowdsift.app.services.workers.phases import PhaseChanges
 
@@ -30,9 +33,17 @@ _IS_GIVEN = col(Task.domain_id).is_not(None) & col(Detection.task_id).is_(None)
 
 
 def start(
-    instance: Instance, campaign_id: int, typed: str, glossary: list[GlossaryEntry] | None
+    instance: Instance,
+    campaign_id: int,
+    typed: str,
+    glossary: list[GlossaryEntry] | None,
+    ask: str | None = None,
 ) -> Job:
-    """Starts detection as a background job. A `glossary` of None keeps the stored one."""
+    """Starts detection as a background job. A `glossary` of None keeps the stored one.
+
+    With `ask`, the fingerprint of the campaign's language model, that model decides.
+    """
+    where = None if ask is None else asking.as_seen(instance, campaign_id, ask)
     typed = checked_text(typed, "the list of domains", "subjects")
     with bad_values_as_user_errors():
         subjects = parse_subjects(typed)
@@ -53,7 +64,7 @@ def start(
             setup.glossary = [asdict(entry) for entry in glossary]
         session.add(setup)
     entries = [GlossaryEntry(**entry) for entry in setup.glossary]
-    work = partial(_detect, instance, campaign_id, subjects, entries)
+    work = partial(_detect, instance, campaign_id, subjects, entries, where)
     return jobs.start(instance, KIND, "Detecting domains", work, campaign_id)
 
 
@@ -62,6 +73,7 @@ def _detect(
     campaign_id: int,
     subjects: list[Subject],
     glossary: list[GlossaryEntry],
+    where: Endpoint | None,
     progress: Progress,
 ) -> JobResult:
     with instance.db.write() as session:
@@ -79,10 +91,17 @@ def _detect(
     if not any(text.strip() for _, text, *_ in rows):
         raise UserError("These tasks have no text to detect domains from.")
 
-    findings, why_no_model = in_other_process(
-        partial(read_texts, [text for _, text, *_ in rows], subjects, given, glossary), progress
-    )
-    found = [(row[0], finding) for row, finding in zip(rows, findings, strict=True)]
+    if where:
+        with instance.db.read() as session:
+            retired = set(session.exec(select(Task.id).where(Task.within(campaign), Task.retired)))
+        texts = {task: text for task, text, _, own in rows if not own and task not in retired}
+        question = DomainQuestion(where, subjects, glossary)
+        found, note = asking.find(instance, campaign_id, question, texts, progress)
+    else:
+        findings, note = in_other_process(
+            partial(read_texts, [text for _, text, *_ in rows], subjects, given, glossary), progress
+        )
+        found = [(row[0], finding) for row, finding in zip(rows, findings, strict=True)]
     chunks = chunked(found, TASKS_PER_STEP)
 
     def store_some(session: Session) -> bool:
@@ -99,7 +118,7 @@ def _detect(
             campaign = campaigns.load(session, campaign_id)
             PhaseChanges(instance, session, campaign).follow_new_domains()
             gold.assign_roles(session, campaign)
-    notes = (why_no_model, _passed_over(glossary, subjects))
+    notes = (note, _passed_over(glossary, subjects))
     return JobResult(campaign_id, " ".join(filter(None, notes)))
 
 

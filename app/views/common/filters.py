@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from crowdsift.app.files.problems import counted
 from crowdsift.app.models.base import new_token
-from crowdsift.app.services.admin.addresses import is_this_machine_only
+from crowdsift.app.services.common.addresses import is_this_machine_only
 from crowdsift.app.views.common.edits import decision_state, seen_digest
 from crowdsift.app.views.common.pages import instance, public_url, renamed_choices
 from crowdsift.app.views.common.task_markup import chat_turns, task_markdown

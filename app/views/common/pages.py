@@ -16,6 +16,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.common.addresses import is_this_machine_only
 from crowdsift.app.storage.media import media_type
 
 LARGEST_ID = 2**63 - 1  # SQLite refuses to look up a larger number.
@@ -108,7 +109,7 @@ def public_url(endpoint: str, **values: Any) -> str:
     root: str = current_app.config["BASE_URL"]
     if not root:
         root = request.url_root.rstrip("/")
-        if addresses.is_this_machine_only(root) and not addresses.is_this_machine_only(
+        if is_this_machine_only(root) and not is_this_machine_only(
             listening := addresses.public_root(instance())
         ):
             root = listening

@@ -9,7 +9,7 @@ from crowdsift.algorithms.domains.presets import PAPER_DOMAINS
 from crowdsift.algorithms.domains.subjects import format_subjects
 from crowdsift.app.files.glossary import read_glossary
 from crowdsift.app.services.common import jobs
-from crowdsift.app.services.domains import checking, running
+from crowdsift.app.services.domains import asking, checking, running
 from crowdsift.app.views.common.pages import (
     campaign,
     campaign_pages,
@@ -33,7 +33,7 @@ def show() -> ResponseReturnValue:
         glossary = next(map(read_glossary, uploaded_tables("glossary")), None)
         if glossary is None and "drop_glossary" in request.form:
             glossary = []
-        running.start(instance(), campaign().id, typed or "", glossary)
+        running.start(instance(), campaign().id, typed or "", glossary, request.form.get("ask"))
     return go_to(".show")
 
 
@@ -51,5 +51,6 @@ def _page(typed: str | None, problem: str | None = None) -> str:
         survey=survey,
         subjects=survey.subjects if typed is None else typed,
         job=jobs.latest(instance(), running.KIND, campaign().id),
+        language_model=asking.language_model(instance(), campaign().id),
         problem=problem,
     )
