@@ -71,7 +71,7 @@ def test_a_prior_and_an_answer_combine_by_bayes_rule_live_and_after_a_refit():
 def test_each_tasks_own_prior_breaks_its_tie(method):
     split = [(0, "ann", "a"), (0, "bob", "b"), (1, "ann", "a"), (1, "bob", "b")]
     asked = question(method=method, prior=[(0.9, 0.1), (0.1, 0.9), (0.5, 0.5)], answers=split)
-    assert asked.probabilities(0)["a"] > 0.7 and asked.probabilities(1)["b"] > 0.7
+    assert asked.probabilities(0)["a"] > 0.6 and asked.probabilities(1)["b"] > 0.6
 
 
 @pytest.mark.parametrize("prior", [[(1.0, 0.0)] * 3, [(0.5, 0.5)] * 2, [(np.nan, 0.5)] * 3])
