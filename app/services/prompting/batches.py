@@ -52,7 +52,7 @@ def ask_each(
                         why = f"{failures} tasks failed in a row. The last: {result.problem}"
                     if why:
                         stop.set()
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - The caller's thread raises it again.
             errors.append(error)
             stop.set()
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 RETRIES = 3
 LONGEST_QUOTE = 300
 _HEADERS_SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
+_RAW_RESPONSE = {"x-stainless-raw-response"}  # The SDK reads this one back.
 
 Content = str | list[dict[str, Any]]
 
@@ -98,7 +99,7 @@ class Chat:
 
 def _set_headers(request: Any) -> None:
     """Gives a request our key, and none of what the SDK takes from OPENAI_* variables."""
-    for name in set(request.headers) - _HEADERS_SENT:
+    for name in set(request.headers) - _HEADERS_SENT - _RAW_RESPONSE:
         del request.headers[name]
     if key := endpoint.key():
         request.headers["Authorization"] = f"Bearer {key}"
