@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from chat_server import ChatServer, completion
 from coded import EVERY_TYPE, ask_once, coded_campaign, fill, give_gold, right_responses
 from disputed import decide
 from lab import Lab, parity, table, truth, wrong
@@ -57,6 +58,7 @@ class FullLab(Lab):
         self._study()
         self._codebook()
         self._team()
+        self._language_model()
         with pytest.MonkeyPatch.context() as quick:
             keep_plans_small(quick)
             quick.setattr(running, "in_other_process", lambda work, progress: work(progress))
@@ -136,6 +138,14 @@ class FullLab(Lab):
                 fill(self.coder, right_responses(self.coder.task) | {"Any comment": AWKWARD})
         fill(self.coder.follow("Back"), {"Do you like": "a lot"}, "article form")
         self.coder.open(self.coder.url.removesuffix("/back"))
+
+    def _language_model(self):
+        made = self.campaign(table(3, gold=1), "Asked")
+        with ChatServer() as model:
+            page = made.page("/models/prompt").press("Save", url=model.url, model="secret chat")
+            page.press("Try it on 3 tasks")
+            model.reply = lambda _: completion({"domain": "Music"})
+            made.page("/domains").press("Ask secret chat", subjects="Mathematics\nMusic")
 
     def _team(self):
         tasks = "id,text\n" + "".join(f"secret-id-{n},Is {n} even? {AWKWARD}\n" for n in range(4))
