@@ -1,6 +1,8 @@
 """Memory, and an annotator's waits, while a large campaign learns from its text. Linux only.
 
 python benchmarks/learning_load.py [TASKS]
+
+It uses the sentence model where that is installed, which reads far more slowly than n-grams.
 """
 
 import re
@@ -9,13 +11,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 
 import numpy as np
-from load_bots import CHOICES, Annotator, guess
+from load_bots import CHOICES, Annotator, Browser, guess
 from load_server import Server, run, serving
 from tables import print_header, print_row
 
@@ -68,6 +71,13 @@ def after(seconds: float) -> Callable[[], bool]:
     return lambda: time.perf_counter() > until
 
 
+def has_learned(owner: Browser, is_late: Callable[[], bool]) -> bool:
+    if not is_late():
+        return False
+    owner.visit("/campaigns/1/models")
+    return "a guess from the text" in owner.page
+
+
 def main() -> None:
     tasks = int(sys.argv[1]) if sys.argv[1:] else TASKS
     seconds = max(PHASE_SECONDS * tasks / TASKS, 3)
@@ -81,8 +91,7 @@ def main() -> None:
             owner.visit("/campaigns/1/models/rule")
             owner.submit("/campaigns/1/models/text", learn="yes")
             measure("Reading the text", server, annotator, (folder / "vectors" / "1.npz").exists)
-            measure("Learning", server, annotator, after(3 * seconds))
-            owner.visit("/campaigns/1/models")
+            measure("Learning", server, annotator, partial(has_learned, owner, after(3 * seconds)))
             print("\n" + " ".join(owner.find(r"(On [\d,]+ tasks[^<]*)").split()))
 
 
