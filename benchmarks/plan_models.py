@@ -50,8 +50,8 @@ class MediaBias:
             self.answers[task].append((task, worker, label))
         for task, model, label in read("predictions"):
             self.said.setdefault(model, {})[task] = label
-        sources = (self.answers, *self.said.values())
-        self.tasks = [task for task in self.truth if all(task in one for one in sources)]
+        complete = set(self.answers).intersection(*self.said.values())
+        self.tasks = [task for task in self.truth if task in complete]
 
     def request(self, models: list[str], gold: int, seed: int) -> tuple[PlanRequest, list[str]]:
         """The plan to make from a random pilot, and the tasks that it is for."""
