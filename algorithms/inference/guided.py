@@ -75,4 +75,6 @@ class _Model:
         accuracy = pattern.trace() / pattern.sum()
         pattern /= pattern.sum(axis=0)
         expected = ROW_STRENGTH * tilted(pattern, accuracy, skill[worker], columns.choice)
-        return (counts.cells_of(columns) + expected) / (counts.rows[worker] + ROW_STRENGTH)
+        cells: Floats = counts.cells_of(columns) + expected
+        cells /= counts.rows[worker] + ROW_STRENGTH
+        return cells

@@ -116,7 +116,7 @@ def _fitted_scale(coin: OneCoin, shares: Floats, scores: Floats) -> tuple[float,
 def _allowance(votes: Votes, guessing: float) -> float:
     """The factor on the scale for mistakes that people share, given how often they guess."""
     # Gold shows people as they are.
-    unchecked = 1 - np.count_nonzero(votes.tasks.is_gold) / max(np.count_nonzero(votes.judged), 1)
+    unchecked = 1 - int(votes.tasks.is_gold.sum()) / max(int(votes.judged.sum()), 1)
     return float(1 + SHARED_MISTAKES * unchecked * guessing**2)
 
 

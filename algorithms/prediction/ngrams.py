@@ -5,6 +5,7 @@ Latent semantic analysis: TF-IDF weights of character n-grams, projected on thei
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -62,7 +63,7 @@ def _counts(texts: Sequence[str]) -> sparse.csr_array:
     codes = np.frombuffer("".join(plain).encode("utf-32-le", "replace"), np.uint32)
     owner = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) for text in plain])
     hashes = np.zeros(len(codes), np.uint64)
-    counts = sparse.csr_array((len(texts), _BUCKETS), dtype=np.float32)
+    counts: Any = sparse.csr_array((len(texts), _BUCKETS), dtype=np.float32)
     for last in range(min(LONGEST_RUN, len(codes))):
         runs = len(codes) - last
         hashes = (hashes[:runs] + codes[last:]) * np.uint64(0x9E3779B97F4A7C15)
@@ -70,7 +71,7 @@ def _counts(texts: Sequence[str]) -> sparse.csr_array:
         within = owner[:runs] == owner[last:]
         cells = owner[:runs][within], (hashes[within] % np.uint64(_BUCKETS)).astype(np.int32)
         counts += sparse.csr_array((np.ones(len(cells[0]), np.float32), cells), counts.shape)
-    return counts
+    return sparse.csr_array(counts)
 
 
 def _plain(text: str) -> str:
