@@ -29,9 +29,10 @@ def prompts_used(session: Session, campaign_id: int) -> list[PromptUse]:
     examples = examples_of(session, campaign_id)
     valid = func.count().filter(col(Reply.problem) == "")
     query = (
-        select(Predictor.id, Predictor.name, Prompt.model, Prompt.url)
+        select(col(Predictor.id).label("predictor_id"), Predictor.name, Prompt.model, Prompt.url)
         .add_columns(col(Prompt.text), col(Prompt.sends_images))
-        .add_columns(func.min(Reply.at), func.max(Reply.at), valid, func.count() - valid)
+        .add_columns(func.min(Reply.at).label("first_at"), func.max(Reply.at).label("last_at"))
+        .add_columns(valid.label("valid"), (func.count() - valid).label("failed"))
         .join_from(Predictor, Prompt)
         .join(PromptRun)
         .join(Reply)
@@ -40,4 +41,4 @@ def prompts_used(session: Session, campaign_id: int) -> list[PromptUse]:
         .having(valid > 0)
     )
     rows = session.connection().execute(query.order_by(col(Prompt.id)))
-    return [PromptUse(*(*row, len(examples.get(row[0], ())))) for row in rows]
+    return [PromptUse(**row._asdict(), examples=len(examples.get(row[0], ()))) for row in rows]

@@ -54,12 +54,13 @@ def write(session: Session, campaign: Campaign) -> Wording:
     if instructions := campaign.instructions.strip():
         parts.append(f"# Instructions\n{instructions}")
     parts.append(f"# Your reply\nReply with one JSON object that has these fields.\n\n{questions}")
-    examples, room = {}, ROOM_FOR_EXAMPLES
+    examples: dict[int, str] = {}
+    room = ROOM_FOR_EXAMPLES
     for task, item, reply in _examples(session, campaign):
         if len(examples) < MOST_EXAMPLES and len(item + reply) <= room:
-            examples[task], room = item, room - len(item + reply)
+            examples[task], room = _as_typed(item), room - len(item + reply)
             parts.append(f"# Example {len(examples)}\n{item}\n{reply}")
-    return Wording("\n\n".join(parts), digest(questions), examples)
+    return Wording(_as_typed("\n\n".join(parts)), digest(questions), examples)
 
 
 def _described(question: Question, codebook: Codebook) -> str:
@@ -111,6 +112,11 @@ def _examples(session: Session, campaign: Campaign) -> Iterator[tuple[int, str, 
             why = f"Why: {explanation}\n" if explanation else ""
             reply = f"{why}Reply: {as_reply(questions_on(card), right)}"
             yield gold.task_id, text_of(card, shared), reply
+
+
+def _as_typed(text: str) -> str:
+    """The text as it comes back from an untouched text box, so that it does not seem edited."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd").strip()
 
 
 def _quoted(name: str) -> str:

@@ -12,7 +12,7 @@ class SetupForm(OwnerForm):
 
     url = StringField(
         "Address",
-        description="Ollama: http://localhost:11434/v1. llama.cpp: http://localhost:8080/v1.",
+        description="For Ollama, http://localhost:11434/v1; for llama.cpp, the port is 8080.",
         default="",
     )
     model = StringField("Model", description="Its name at that address.", default="")
