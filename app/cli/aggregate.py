@@ -65,6 +65,7 @@ def reading_options(command: Command) -> Command:
     help="Known answers: task and gold, or with a codebook task, question and truth.",
 )
 @click.option("--tasks", type=TABLE, help="A task file that gives domains or choices by id.")
+@click.option("--predictions", type=TABLE, help="Models' labels: task, model and label.")
 @reading_options
 @click.option(
     "--report",
@@ -80,6 +81,7 @@ def aggregate(
     method: str,
     gold: Path | None,
     tasks: Path | None,
+    predictions: Path | None,
     task: str | None,
     worker: str | None,
     label: str | None,
@@ -105,12 +107,18 @@ def aggregate(
       crowdsift aggregate answers.csv --codebook codebook.csv
       crowdsift aggregate export.json --suggest-codebook codebook.csv
       crowdsift aggregate week1.csv week2.xlsx --gold gold.csv -o labels.xlsx
+      crowdsift aggregate answers.csv --predictions llm.csv
       crowdsift aggregate answers.csv --tasks tasks.csv --method docs
       crowdsift aggregate ratings.csv --task photo --worker who --label 'verdict*'
       crowdsift aggregate batch_results.csv --label 'Answer.image*'
       crowdsift aggregate ratings.csv --report quality.html --order poor,fair,good
     """
-    inputs = Inputs(files, gold, tasks, AnswerColumns(task, worker, label), sheet, encoding)
+    named = AnswerColumns(task, worker, label)
+    inputs = Inputs(files, gold, tasks, named, sheet, encoding, predictions)
+    if predictions and (codebook or suggestion or report):
+        raise UserError("For --predictions with a codebook or a report, import into a campaign.")
+    if predictions and method in ("majority", "bwa"):
+        raise UserError(f"The method {method} cannot use --predictions. Leave out --method.")
     if suggestion:
         others = {"codebook": codebook, "gold": gold, "tasks": tasks, "report": report}
         _suggest(inputs, suggestion, others | {"order": order, "output": output}, as_json)
@@ -121,7 +129,7 @@ def aggregate(
         raise UserError("--order is for the report's ordinal alpha, so it needs --report FILE.")
     if would_overwrite(report, *files, gold, tasks, codebook, output):
         raise UserError(f"The report would overwrite {report}. Give it a file of its own.")
-    if would_overwrite(output, *files, gold, tasks, codebook):
+    if would_overwrite(output, *files, gold, tasks, codebook, predictions):
         raise UserError(f"The labels would overwrite {output}. Give them a file of their own.")
     if codebook:
         columns, rows = _labels_by_question(inputs, codebook, method, report)

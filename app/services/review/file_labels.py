@@ -8,6 +8,9 @@ from crowdsift.algorithms.inference import aggregation
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers import answer_tables_at
 from crowdsift.app.files.choices import matching_choice, split_choices
+from crowdsift.app.files.predictions.checking import Offer, check_rows
+from crowdsift.app.files.predictions.columns import guess_columns, task_column
+from crowdsift.app.files.predictions.reader import read_rows
 from crowdsift.app.files.problems import counted, listed
 from crowdsift.app.files.tables.table import Table, read_table_file
 from crowdsift.app.files.tasks.facts import TaskFacts
@@ -25,6 +28,7 @@ class Inputs:
     columns: AnswerColumns
     sheet: str | None
     encoding: str | None
+    predictions: Path | None = None
 
 
 def infer_labels(
@@ -40,12 +44,18 @@ def infer_labels(
     """
     facts = _read(inputs, on_tables, on_note)
     scale = None if order is None else _scale(order, facts)
+    predictions = None
+    if inputs.predictions:
+        table = read_table_file(inputs.predictions, encoding=inputs.encoding)
+        on_tables([table])
+        predictions = _predictions(table, facts, inputs.columns.task, on_note)
     result = aggregation.aggregate(
         facts.answers,
         method=method,
         gold=facts.gold or None,
         domains={key: {name: 1.0} for key, name in facts.domains.items()} or None,
         choices=facts.choices or None,
+        predictions=predictions,
     )
     return _report_source(facts, result, method, scale)
 
@@ -80,6 +90,24 @@ def _read(
     for note in read.notes + facts.notes:
         on_note(note)
     return facts
+
+
+def _predictions(
+    table: Table, facts: TaskFacts, task: str | None, on_note: Callable[[str], None]
+) -> list[tuple[str, str, str]]:
+    """The table's (task, model, label) rows, with labels spelt as the answers spell them."""
+    used = tuple(sorted({answer.label for answer in facts.answers} | set(facts.gold.values())))
+    column = task_column(table, task if task in table.columns else None)
+    ids = table.values(column)
+    if {answer.task for answer in facts.answers}.isdisjoint(ids):
+        raise UserError(f"No task in {table.name} has an answer. Do both files name tasks alike?")
+    offers = {key: Offer(facts.choices.get(key, used)) for key in ids if key}
+    columns = guess_columns(table, None, used, taken=[column])
+    checked = check_rows(read_rows(table, columns, ids), offers, None)
+    checked.refuse_unusable(table.name, skip_invalid=True)
+    models = listed(sorted({key.model for key in checked.guesses}))
+    on_note(" ".join([f"Took predictions of {models}.", *checked.notes]))
+    return [(k.task, k.model, offers[k.task].choices[g.value]) for k, g in checked.guesses.items()]
 
 
 def _scale(order: str, facts: TaskFacts) -> list[str]:

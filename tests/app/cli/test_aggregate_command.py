@@ -125,3 +125,31 @@ def test_domains_let_a_specialist_win(run):
 def test_a_mistake_names_its_cause(run, arguments, files, cause):
     with pytest.raises(UserError, match=cause):
         run(arguments, **files)
+
+
+def test_predictions_label_the_tasks_that_nobody_answered(run):
+    right = {str(task): "yes" if task % 2 else "no" for task in range(44)}
+    answers = [f"{task},{who},{right[task]}\n" for task in list(right)[:40] for who in "ab"]
+    guesses = [f"{task},llama,{label.upper()}\n" for task, label in right.items()]
+    result = run(
+        "--predictions llm.csv",
+        answers="".join(["task,worker,label\n", *answers]),
+        llm="".join(["task,model,label\n", *guesses, "44,llama,I cannot say\n"]),
+    )
+    assert labels(result) == right
+    assert result.stdout.endswith(",0\n")
+    assert "Left out 1 prediction" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("", "name tasks alike"),
+        ("--report r.html", "into a campaign"),
+        ("--method majority", "cannot use"),
+        ("-o llm.csv", "would overwrite"),
+    ],
+)
+def test_predictions_that_cannot_be_used_are_refused(run, flags, cause):
+    with pytest.raises(UserError, match=cause):
+        run(f"--predictions llm.csv {flags}", llm="task,model,label\nother,llama,-1\n")
