@@ -1,6 +1,9 @@
 """One request to a chat endpoint, and what came of it."""
 
 import json
+import random
+import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +15,9 @@ if TYPE_CHECKING:
     from openai import APIStatusError
 
 RETRIES = 3
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 60.0
+# These say that the request was not carried out. After a timeout, it may have been, and billed.
+_TURNED_AWAY = {429, 500, 502, 503, 529}
 LONGEST_QUOTE = 300
 _HEADERS_SENT = {"host", "accept", "content-type", "content-length", "user-agent"}
 _RAW_RESPONSE = {"x-stainless-raw-response"}  # The SDK reads this one back.
@@ -46,7 +52,7 @@ class Chat:
             base_url=where.url,
             api_key="unused",
             timeout=pace.timeout,
-            max_retries=RETRIES,
+            max_retries=0,  # The SDK would also repeat what may have been billed.
             http_client=openai.DefaultHttpxClient(
                 follow_redirects=False,  # The owner agreed to this address alone.
                 trust_env=not is_this_machine_only(where.url),  # A proxy is another machine.
@@ -59,6 +65,11 @@ class Chat:
 
     def ask(self, prompt: str, content: Content, properties: dict[str, Any]) -> Result:
         """Asks for an object with these properties, each given as a JSON schema."""
+        return self._ask(prompt, content, properties, retried=0)
+
+    def _ask(
+        self, prompt: str, content: Content, properties: dict[str, Any], retried: int
+    ) -> Result:
         import openai
 
         schema = {
@@ -85,8 +96,12 @@ class Chat:
         except openai.APIStatusError as error:
             if error.status_code == 400 and (other := _without_refused(settings, error)):
                 self._settings = other
-                return self.ask(prompt, content, properties)
-            return _refusal(error)
+                return self._ask(prompt, content, properties, retried)
+            refusal = _refusal(error)
+            if refusal.stops or error.status_code not in _TURNED_AWAY or retried == RETRIES:
+                return refusal
+            time.sleep(_pause(error, retried))
+            return self._ask(prompt, content, properties, retried + 1)
         except openai.APITimeoutError:
             return Result(problem=f"No reply came within {self._pace.timeout:g} seconds.")
         except openai.APIConnectionError as error:
@@ -113,6 +128,15 @@ def _without_refused(settings: dict[str, Any], error: "APIStatusError") -> dict[
     elif "temperature" in other and error.param == "temperature":
         del other["temperature"]
     return None if other == settings else other
+
+
+def _pause(error: "APIStatusError", retried: int) -> float:
+    """The seconds that the service asks us to wait, or else twice as many each time."""
+    for header, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            if (asked := float(error.response.headers[header]) * unit) > 0:
+                return min(asked, LONGEST_PAUSE_SECONDS)
+    return FIRST_PAUSE_SECONDS * 2.0**retried * random.uniform(0.75, 1)
 
 
 def _refusal(error: "APIStatusError") -> Result:

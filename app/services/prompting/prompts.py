@@ -96,6 +96,8 @@ def save(instance: Instance, campaign_id: int, typed: Setup) -> int:
     setup = _checked(typed)
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
+        if campaign.rehearsal:
+            raise UserError("A rehearsal takes no predictions. Ask in the real campaign.")
         same_name = [
             current(session, campaign, predictor.id)
             for predictor, prompt in models_of(session, campaign_id)
