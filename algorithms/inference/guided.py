@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from crowdsift.algorithms.core.arrays import Floats, logit, softmax
+from crowdsift.algorithms.core.arrays import Floats, Ints, logit, softmax
 from crowdsift.algorithms.inference.dawid_skene import Columns, Counts, fit_counts, tilted
 from crowdsift.algorithms.inference.docs import Predict, Votes
 from crowdsift.algorithms.inference.one_coin import OneCoin
@@ -29,7 +29,11 @@ def guided_weight(votes: Votes) -> float:
     """This model's share of the blend. With many answers a task, freer models do better."""
     if not votes.tasks.has_prior:
         return 0.0
-    counts = votes.counts.sum(axis=0)[~votes.tasks.is_gold]
+    return weight_under_prior(votes.counts.sum(axis=0)[~votes.tasks.is_gold])
+
+
+def weight_under_prior(counts: Floats | Ints) -> float:
+    """That share where there is a prior, from the answers to each task that is not gold."""
     overlap = counts.sum() / max(np.count_nonzero(counts), 1)
     return float(np.interp(overlap, (SPARSE_OVERLAP, DENSE_OVERLAP), (1, 0)))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdsift.algorithms.engine.sheet import LabelSheet
+from crowdsift.algorithms.inference.guided import weight_under_prior
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.results.agreement import Reliability
 from crowdsift.algorithms.results.responses import ResponseTable
@@ -118,10 +119,20 @@ def _collection(source: CodebookSource) -> Iterator[str]:
         yield from wording.left_out(source.collection)
 
 
+def _guided(sheet: LabelSheet, question: Question) -> float:
+    """The weight that the model for learned priors has in a question's labels."""
+    at = sheet.column[question.id]
+    if sheet.modelled is None or not sheet.modelled[:, at].any():
+        return 0.0
+    return weight_under_prior(sheet.responses[~sheet.is_known[:, at], at])
+
+
 def _labelling(source: CodebookSource, rows: list[QuestionRow]) -> Iterator[str]:
     """Says how each kind of question got its labels."""
     if inferred := [row for row in rows if row.inferred]:
-        method = citations.METHOD_PHRASES[source.method]
+        guided = [_guided(source.sheet, row.question) for row in inferred]
+        usual = citations.METHOD_PHRASES[source.method]
+        method = citations.under_prior(source.method, usual, guided)
         yield f"We inferred labels for {_named(inferred)} in crowdsift by {method}."
         if len(inferred) > 1:
             yield "Each question had a model of its own."

@@ -1,5 +1,7 @@
 """How a report names each method, and the works that it cites."""
 
+from collections.abc import Collection
+
 from crowdsift.app.errors import UserError
 from crowdsift.app.report.figures import Figures, Origin
 from crowdsift.app.report.source import ReportSource
@@ -64,7 +66,20 @@ def method_phrase(source: ReportSource) -> str:
         names = ", ".join(METHOD_PHRASES)
         raise UserError(f"Unknown method {source.method!r}; choose from {names}.")
     phrases = METHOD_PHRASES if source.shared_choices else METHOD_PHRASES | WITHOUT_SHARED_CHOICES
-    return phrases[source.method]
+    usual = phrases[source.method]
+    return under_prior(source.method, usual, [source.guided], source.shared_choices)
+
+
+def under_prior(method: str, usual: str, guided: Collection[float], shared: bool = True) -> str:
+    """The `usual` phrase, unless the model for priors had weight in some question's labels."""
+    if method != "auto" or not any(guided):
+        return usual
+    model = "a model of each annotator’s accuracy"
+    if shared:
+        model = "a regularised confusion-matrix model (Dawid and Skene, 1979)"
+    if min(guided) == 1:
+        return f"{model} under a learned prior"
+    return f"a mixture, set by the priors and the answers a task, of {model} and of {usual}"
 
 
 def cited(source: ReportSource, figures: Figures) -> str:

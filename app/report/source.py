@@ -48,4 +48,5 @@ class ReportSource:
     audited: Set[Name] = frozenset()
     audit: tuple[int, int] | None = None  # right, total
     answers_since_audit: int = 0
+    guided: float = 0.0  # the weight of the model for learned priors in the `auto` method
     calibrating_audits: int = 0  # of `result.calibrated_on`; the rest are gold

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.algorithms.core.result import Result
+from crowdsift.algorithms.inference.guided import weight_under_prior
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.history import load_history
 from crowdsift.app.live.state import counted_answers
@@ -51,6 +52,7 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
         known = session.exec(in_use).all()
         gold = [row for row in known if row.role in KNOWN_AHEAD]
         unanswered = int((current.standing.label_index < 0).sum())
+        answered = current.standing.answers[current.inferred]
         return ReportSource(
             title=campaign.name,
             answers=answers,
@@ -77,6 +79,7 @@ def report_source(instance: Instance, campaign: Campaign) -> ReportSource:
             audit=(accuracy.right, accuracy.audited),
             answers_since_audit=answers_since(session, campaign, audit_began(session, campaign)),
             calibrating_audits=accuracy.calibrating_audits,
+            guided=weight_under_prior(answered) if current.standing.modelled.any() else 0.0,
         )
 
 

@@ -5,9 +5,9 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from coded import coded_campaign, stored_codebook
+from coded import coded_campaign, fill_all, stored_codebook
+from lab import Annotator, parity, table, truth
 from lab import Campaign as LabCampaign
-from lab import parity, table, truth
 from sqlmodel import select
 
 from crowdsift.app.cli import main
@@ -92,6 +92,18 @@ def test_people_get_only_the_random_share_and_the_export_says_who_labelled(lab):
 
     allow(made, "usual")
     assert sum(row["status"] == "open" for row in made.export()) == len(by_model)
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_the_report_names_the_method_that_ran_under_the_prior(lab, coded):
+    made = coded_campaign(lab) if coded else lab.campaign(table(6), overlap=1)
+    (fill_all if coded else Annotator.answer_all)(made.join("Ann"))
+    alone = "by a regularised confusion-matrix model (Dawid and Skene, 1979) under a learned prior"
+    assert "by a weighted average" in made.page("/report").text
+    predict(made)
+    report = made.page("/report").text  # The codebook has a question with no predictions too.
+    assert ("by a mixture" if coded else alone) in report
+    assert "by a weighted average" not in report
 
 
 def test_a_model_earns_no_trust_from_its_own_examples(lab):
