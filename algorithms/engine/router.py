@@ -209,7 +209,7 @@ class Router:
         sure = question.is_sure(rule, self.overlap, answers, tasks) & (answers >= rule.answers)
         # A first answer may be the last, so it is not asked of several people at once.
         wanted = np.where(may_close & (answers == 0), np.minimum(wanted, 1), wanted)
-        return wanted * ~(may_close & sure)
+        return np.where(may_close & sure, 0.0, wanted)
 
     def _goes_first(self, tasks: Ints | slice, load: Ints) -> Flags:
         return self._drawn[tasks] & (load < FIRST_ANSWERS)

@@ -39,8 +39,8 @@ def answers_to_go(campaign: Campaign, current: Labels) -> int:
 
     given = standing.answers[np.isin(standing.status, (Status.OPEN, Status.NEEDS_WORKER))]
     least, most = np.maximum(overlap.fewest - given, 1).sum(), (campaign.most_answers - given).sum()
-    if campaign.model_rule.closes:  # Open tasks may yet close without their fewest answers.
-        least = 0
+    if campaign.weighs_models and campaign.model_rule.closes:
+        least = 0  # Open tasks may yet close without their fewest answers.
     answers = round(float(np.clip(blend, least, most)))
     if campaign.budget is None:
         return answers

@@ -40,6 +40,17 @@ def test_the_random_share_has_its_size_and_keeps_its_tasks():
     assert in_random_share(range(100), 1).all()
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_rule_closes_tasks_that_have_no_cap():
+    engine = plain()
+    engine.set_overlap(Overlap(1, None))
+    assert closed(engine) == FREE
+    engine = plain(answers=1)
+    engine.set_overlap(Overlap(1, None))
+    engine.record("a", FREE[0], FREE[0] % 2)
+    assert closed(engine) == FREE[:1]
+
+
 def test_sure_tasks_close_unanswered_but_not_the_random_share():
     engine = plain()
     standing = engine.standing([])
