@@ -60,6 +60,7 @@ def run(tmp_path, monkeypatch):
         "ratings.csv": (["id", "rater1", "rater2"], [(1, "poor", "fair"), (2, "good", "good")]),
         "ratings.xlsx": (["photo", "verdict 1", "verdict 2"], [("a", "y", "y"), ("b", "n", "y")]),
         "gold.csv": (["task", "gold"], [(task, "ny"[crowd.truth[task]]) for task in range(20)]),
+        "llm.csv": (["task", "label"], [(task, "ny"[crowd.truth[task]]) for task in range(40)]),
         "tasks.csv": (["id", "text", "choices"], tasks),
         "posts.csv": (["id", "text"], [task[:2] for task in tasks]),
         "tasks.xlsx": (["id", "text", "choices"], tasks),
