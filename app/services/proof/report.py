@@ -14,7 +14,7 @@ from crowdsift.app.services.proof.trust import predicted_questions, trust_in
 from crowdsift.app.services.review import publishing
 from crowdsift.app.services.review.audit import audited_tasks
 from crowdsift.app.services.review.audit_sample import right_answers
-from crowdsift.app.services.review.shares import audited_shares
+from crowdsift.app.services.review.shares import audit_began, audited_shares
 from crowdsift.app.services.tasks import labels
 from crowdsift.app.services.teams import report as team_report
 from crowdsift.app.storage.coding import as_codebook
@@ -40,11 +40,15 @@ def _model_source(instance: Instance, campaign: Campaign) -> ModelSource:
     with instance.db.read() as session:
         campaign = campaigns.load(session, campaign.id)
         codebook, models = as_codebook(session, campaign), predictors_of(session, campaign.id)
+        prompts, began = prompts_used(session, campaign.id), audit_began(session, campaign)
+        added = [m.added_at for m in models if m.kind == PredictorKind.FILE]
+        added += [prompt.last_at for prompt in prompts]
         return replace(
             source,
             trust=trust_in(session, campaign, predicted_questions(session, campaign)),
             from_files=[model.name for model in models if model.kind == PredictorKind.FILE],
-            prompts=[_sent(prompt) for prompt in prompts_used(session, campaign.id)],
+            prompts=[_sent(prompt) for prompt in prompts],
+            after_audit=began is not None and any(at > began for at in added),
             text_vectors=vectors if campaign.learns_from_text else "",
             modelled=int(standing.modelled.sum()),
             unanswered=int((standing.modelled & (standing.answers == 0)).sum()),

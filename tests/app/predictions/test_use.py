@@ -26,10 +26,10 @@ COLUMNS = ["task", "label", "confidence", "answers", "status", "domain", "text",
 
 def predict(made, examples=False):
     """Gives the campaign a model that knows which numbers are even."""
-    codebook = stored_codebook(made)
+    codebook, now = stored_codebook(made), made.lab.clock()
     with made.lab.instance.db.write() as session:
         campaign = session.get_one(Campaign, made.id)
-        model = predictor_named(session, campaign, "oracle", PredictorKind.FILE, 0.0)
+        model = predictor_named(session, campaign, "oracle", PredictorKind.FILE, now)
         if codebook:
             even = codebook.named("even")
             question, ids = even.id, {choice.text: choice.id for choice in even.choices}
@@ -104,6 +104,17 @@ def test_the_report_names_the_method_that_ran_under_the_prior(lab, coded):
     report = made.page("/report").text  # The codebook has a question with no predictions too.
     assert ("by a mixture" if coded else alone) in report
     assert "by a weighted average" not in report
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_the_report_says_if_predictions_came_after_the_audit(lab, late):
+    made = lab.campaign(table(6), overlap=1)
+    made.join("Ann").answer_all()
+    steps = [lambda: predict(made), lambda: made.page("/review/audit").press("yes")]
+    for step in reversed(steps) if late else steps:
+        lab.wait(1)
+        step()
+    assert ("added after the audit began" in made.page("/report").text) == late
 
 
 def test_a_model_earns_no_trust_from_its_own_examples(lab):
