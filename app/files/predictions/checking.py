@@ -121,7 +121,9 @@ def _question(row: PredictionRow, codebook: Codebook | None) -> Question | None:
     with_choices = [question for question in codebook.active if question.has_choices]
     if not row.question and len(only := with_choices or list(codebook.active)) == 1:
         return only[0]
-    lack = f"There is no question {quoted(row.question)}." if row.question else "Name its question."
+    lack = "Name the column of labels after its question, or add a column “question”."
+    if row.question:
+        lack = f"There is no question {quoted(row.question)}."
     raise UserError(
         f"{lack} The codebook has {listed([q.name for q in codebook.active]) or 'none'}."
     )

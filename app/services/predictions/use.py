@@ -29,6 +29,7 @@ class Effect:
     guessed: int  # Open tasks that nobody has answered, and so have only a model's label.
     drawn: int  # The random share's tasks,
     drawn_answered: int  # and those of them that have an answer.
+    is_behind: bool  # The latest changes are still being worked in.
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ def _has_text(session: Session, campaign: Campaign) -> bool:
 
 
 def _effect(instance: Instance, campaign: Campaign) -> Effect:
+    with labels.state_of(instance, campaign) as state:
+        is_behind = state.revision < campaign.revision
     current = labels.current(instance, campaign)
     standing, sheet = current.standing, current.sheet
     names = {q.id: q.name for q in sheet.codebook.active} if sheet else {0: ""}
@@ -119,4 +122,5 @@ def _effect(instance: Instance, campaign: Campaign) -> Effect:
         guessed=int(np.sum(standing.modelled & unanswered & ~closed)),
         drawn=int(drawn.sum()),
         drawn_answered=int(np.sum(drawn & ~unanswered)),
+        is_behind=is_behind,
     )

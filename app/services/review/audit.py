@@ -95,8 +95,10 @@ def calibrating_audits(current: labels.Labels) -> int:
     """How many of the tasks that calibrate the confidence were audited; the rest are gold."""
     audited = labels.DECIDED_WORDS[GoldRole.AUDIT]
     tasks = [task for task, status in current.decided.items() if status == audited]
+    if not current.standing.helpfulness:  # A prior is checked on unanswered tasks too.
+        tasks = [task for task in tasks if current.of(task).answers]
     # An engine that is being rebuilt has not seen the latest audits, and some methods use none.
-    return min(sum(current.of(task).answers > 0 for task in tasks), current.standing.calibrated_on)
+    return min(len(tasks), current.standing.calibrated_on)
 
 
 def next_card(

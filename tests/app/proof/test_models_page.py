@@ -88,6 +88,7 @@ def test_a_model_is_scored_on_the_audit_and_never_on_its_examples(lab):
     assert sorted(audit(made, 16)) == list(range(16))
     page = made.page("/models")
     assert "It matched you on 11 of 14 random tasks" in page.text
+    assert page.page.h1.text.split()[:3] == ["Too", "few", "audits"]
     assert cells(page, "Choice by choice") == [
         ["yes", "70% (40% to 89%), 7 of 10", "100% (65% to 100%), 7 of 7"],
         ["no", "100% (51% to 100%), 4 of 4", "57% (25% to 84%), 4 of 7"],
@@ -212,3 +213,23 @@ def test_an_audit_begun_in_an_earlier_release_still_counts(lab, biased):
         campaigns.invalidate(campaign)
     assert audit(biased, 1) == [order[12]]
     assert shares_of(biased)[0].sampled == 13
+
+
+def test_audits_of_unanswered_tasks_are_not_called_gold(lab):
+    made = lab.campaign(table(24))
+    predict(made, "eager", yes_man)
+    predict(made, "exact", parity)
+    assert "on gold" not in made.page("/models").text
+    audit(made, 12)
+    made.export()
+    for path in ("/review", "/report"):
+        assert "calibrated on 12 audited tasks" in made.page(path).text
+
+
+def test_the_page_says_while_its_figures_are_from_before_a_change(stepped):
+    made = stepped.campaign(table(40, gold=20))
+    made.page()
+    predict(made, "exact", parity)
+    assert "still being worked in" in made.page("/models").text
+    stepped.runner.finish()
+    assert "still being worked in" not in made.page("/models").text
