@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from crowdsift.algorithms.core.arrays import Floats
 from crowdsift.algorithms.domains.meaning import Embed
@@ -15,14 +16,16 @@ MEANING_LENGTH = 0.8
 _TEXTS_AT_ONCE = 1_000
 
 
-def text_vectors(texts: Sequence[str], sentence_model: Embed | None = None) -> Floats:
-    """A row for each text, in single precision; zeros for a blank one.
+def text_vectors(
+    texts: Sequence[str], sentence_model: Embed | None = None, dtype: DTypeLike = np.float32
+) -> Floats:
+    """A row for each text; zeros for a blank one.
 
     The n-grams stay beside a sentence model, which reads only some languages.
     """
     if sentence_model is None:
-        return ngram_vectors(texts, NGRAMS_ALONE)
-    vectors = ngrams = ngram_vectors(texts, NGRAMS_BESIDE)
+        return ngram_vectors(texts, NGRAMS_ALONE, dtype)
+    vectors = ngrams = ngram_vectors(texts, NGRAMS_BESIDE, dtype)
     written = [at for at, text in enumerate(texts) if text.strip()]
     for start in range(0, len(written), _TEXTS_AT_ONCE):
         part = written[start : start + _TEXTS_AT_ONCE]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from crowdsift.algorithms.core.arrays import Floats
@@ -22,7 +23,7 @@ _BUCKETS = 2**20
 _TEXTS_AT_ONCE = 500
 
 
-def ngram_vectors(texts: Sequence[str], dimensions: int) -> Floats:
+def ngram_vectors(texts: Sequence[str], dimensions: int, dtype: DTypeLike = np.float32) -> Floats:
     """A row for each text, of length at most 1; zeros for a blank one."""
     from sklearn.utils.extmath import randomized_svd
 
@@ -33,12 +34,13 @@ def ngram_vectors(texts: Sequence[str], dimensions: int) -> Floats:
     useful = np.count_nonzero(holders > (len(sample) > dimensions))
     kept = np.argsort(-holders, kind="stable")[: min(MOST_NGRAMS, useful)]
     if not len(kept):
-        return np.zeros((len(texts), 1), np.float32)
+        return np.zeros((len(texts), 1), dtype)
     rarity = (1 + np.log((1 + counts.shape[0]) / (1 + holders[kept]))).astype(np.float32)
     weights = _weighted(counts[:, kept], rarity)
     size = min(dimensions, *weights.shape)
     directions = randomized_svd(weights, size, n_iter=1, random_state=0)[2].T.copy()
-    vectors = np.empty((len(texts), size), np.float32)
+    del counts, weights  # They would add to the peak.
+    vectors = np.empty((len(texts), size), dtype)
     for number, part in enumerate(_in_parts(texts)):
         start = number * _TEXTS_AT_ONCE
         vectors[start : start + len(part)] = _weighted(_counts(part)[:, kept], rarity) @ directions

@@ -23,7 +23,7 @@ SENTENCE_MODEL, NGRAMS = "sentence model", "character n-grams"
 def write_vectors(path: Path, texts: dict[int, str], digest: str, _progress: Progress) -> None:
     """Stores a vector for each task's text, in place of those in the file."""
     model, _ = load_embedder()
-    vectors = text_vectors(list(texts.values()), model).astype(np.float16)
+    vectors = text_vectors(list(texts.values()), model, np.float16)
     kind = SENTENCE_MODEL if model else NGRAMS
     path.parent.mkdir(exist_ok=True)
     partial = path.with_suffix(f".{secrets.token_hex(8)}.npz")
