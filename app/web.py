@@ -8,6 +8,7 @@ from pathlib import Path
 from flask import Flask
 from flask_wtf import CSRFProtect
 
+from crowdsift.app.api import mounting
 from crowdsift.app.instance import Instance
 from crowdsift.app.limits import MAX_FORM_BYTES
 from crowdsift.app.server import proxy
@@ -89,6 +90,7 @@ def create_app(instance: Instance) -> Flask:
         MAX_FORM_MEMORY_SIZE=MAX_FORM_BYTES,
     )
     app.extensions["crowdsift"] = instance
+    mounting.install(app)  # Before the proxy, which then takes the base URL’s path off first.
     proxy.install(app, addresses.base_url(instance))
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     guards.install(app)  # Before the CSRF check, which reads the request's body.

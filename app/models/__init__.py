@@ -5,7 +5,7 @@ from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, Scre
 from crowdsift.app.models.codebooks import Known, KnownSource, Profile, QuestionRow, Response
 from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.imports import ImportStep
-from crowdsift.app.models.instance import Job, JobState, Login, Owner, Setting
+from crowdsift.app.models.instance import ApiToken, Job, JobState, Login, Owner, Setting
 from crowdsift.app.models.pay import Payment, PaymentLine, Submission
 from crowdsift.app.models.predictions import Example, Prediction, Predictor, PredictorKind
 from crowdsift.app.models.prompting import DomainReply, Prompt, PromptRun, Reply
@@ -27,6 +27,7 @@ __all__ = [
     "Allocation",
     "Answer",
     "AnswerPhase",
+    "ApiToken",
     "Briefing",
     "Campaign",
     "CampaignState",

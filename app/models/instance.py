@@ -25,6 +25,21 @@ class Login(SQLModel, table=True):
     owner_id: int = belongs_to("owner")
 
 
+class ApiToken(Numbered, table=True):
+    """A program's key to the API. Only the program has the token itself."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    name: str
+    key: str = Field(unique=True)
+    token_hash: str = Field(unique=True)
+    read_only: bool
+    # Who made it on the Server page. None for one made by command.
+    owner_id: int | None = belongs_to("owner", default=None)
+    made_at: float
+    used_at: float | None = None
+
+
 class Setting(SQLModel, table=True):
     name: str = Field(primary_key=True)
     value: str

@@ -1,4 +1,4 @@
-"""Models: their predictions and prompts, and what the engine learns from them."""
+"""Models: their predictions and prompts, and what the engine learns from them. API tokens."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_predictions()
     _add_prompting()
     _add_priors()
+    _add_tokens()
 
 
 def _add_predictions() -> None:
@@ -102,6 +103,23 @@ def _add_priors() -> None:
     op.add_column("campaign", sa.Column("model_answers", sa.Integer()))
     for name, usual in (("model_confidence", "0.9"), ("people_share", "0.1")):
         op.add_column("campaign", sa.Column(name, sa.Float(), nullable=False, server_default=usual))
+
+
+def _add_tokens() -> None:
+    op.create_table(
+        "apitoken",
+        *_required(sa.Integer, "id"),
+        *_required(sa.String, "name", "key", "token_hash"),
+        *_required(sa.Boolean, "read_only"),
+        sa.Column("owner_id", sa.Integer()),
+        *_required(sa.Float, "made_at"),
+        sa.Column("used_at", sa.Float()),
+        *_belongs("apitoken", "owner"),
+        sa.PrimaryKeyConstraint("id", name="pk_apitoken"),
+        sa.UniqueConstraint("key", name="uq_apitoken_key"),
+        sa.UniqueConstraint("token_hash", name="uq_apitoken_token_hash"),
+        sqlite_autoincrement=True,
+    )
 
 
 def _required(kind: type[sa.types.TypeEngine[Any]], *names: str) -> list[sa.Column[Any]]:

@@ -10,14 +10,15 @@ from werkzeug.serving import get_interface_ip
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Setting
+from crowdsift.app.services.common.addresses import is_this_machine_only
 
 DEFAULT_PORT = 8350
 BASE_URL = "base_url"
 LAST_SERVED_AT = "last_served_at"
 # Under one of these, a request with the base URL's path would look like one without.
 OWN_PATHS = {
-    *("answer-uploads", "campaigns", "demos", "experiments", "jobs", "join", "leave", "login"),
-    *("logout", "plans", "server", "setup", "static", "study", "uploads", "work"),
+    *("answer-uploads", "api", "campaigns", "demos", "experiments", "jobs", "join", "leave"),
+    *("login", "logout", "plans", "server", "setup", "static", "study", "uploads", "work"),
 }
 
 
@@ -25,6 +26,14 @@ def public_root(instance: Instance) -> str:
     """The base URL if one is set, else where the server last listened. No trailing slash."""
     stored = _settings(instance)
     return stored.get(BASE_URL) or stored.get(LAST_SERVED_AT, f"http://127.0.0.1:{DEFAULT_PORT}")
+
+
+def root_for_links(instance: Instance, base: str, visited: str) -> str:
+    """What a link for someone else starts with, given the base URL and the root that was visited."""
+    if base or not is_this_machine_only(visited):
+        return base or visited
+    listening = public_root(instance)
+    return visited if is_this_machine_only(listening) else listening
 
 
 def base_url(instance: Instance) -> str:

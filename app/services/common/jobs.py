@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job, JobState
+from crowdsift.app.services.common.refusals import details
 from crowdsift.app.storage.failures import STORAGE_FAILURES, storage_trouble
 
 # Most jobs end within this, and then need no progress page.
@@ -83,7 +84,8 @@ def launch(instance: Instance, job: Job, work: Work) -> Job:
         except Cancelled:
             return
         except UserError as error:
-            _fail(instance, job.id, str(error))
+            # The pages of other kinds take any result as a sign of success.
+            _fail(instance, job.id, str(error), details(error) if job.kind == "import" else None)
         except STORAGE_FAILURES as error:
             _fail(instance, job.id, storage_trouble(error))
             raise
@@ -148,8 +150,10 @@ def fail_interrupted(instance: Instance) -> None:
         session.exec(running.values(state=JobState.FAILED, message=message))
 
 
-def _fail(instance: Instance, job_id: int, message: str) -> None:
-    failing = _while_running(job_id).values(state=JobState.FAILED)
+def _fail(
+    instance: Instance, job_id: int, message: str, found: dict[str, Any] | None = None
+) -> None:
+    failing = _while_running(job_id).values(state=JobState.FAILED, result=found or None)
     saved = f"{message} The import was already saved, and the server finishes it by itself."
     with instance.db.write() as session:
         session.exec(failing.where(_COMMITTED_IMPORT).values(message=saved))

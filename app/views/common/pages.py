@@ -16,7 +16,6 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.common.addresses import is_this_machine_only
 from crowdsift.app.storage.media import media_type
 
 LARGEST_ID = 2**63 - 1  # SQLite refuses to look up a larger number.
@@ -106,13 +105,8 @@ def renamed_choices() -> dict[int, str]:
 
 def public_url(endpoint: str, **values: Any) -> str:
     """A link to send to someone else."""
-    root: str = current_app.config["BASE_URL"]
-    if not root:
-        root = request.url_root.rstrip("/")
-        if is_this_machine_only(root) and not is_this_machine_only(
-            listening := addresses.public_root(instance())
-        ):
-            root = listening
+    base, visited = current_app.config["BASE_URL"], request.url_root.rstrip("/")
+    root = addresses.root_for_links(instance(), base, visited)
     return root + url_for(endpoint, **values).removeprefix(request.script_root)
 
 

@@ -1,0 +1,1 @@
+"""The JSON API: a second Flask application, with tokens in place of cookies."""

@@ -1,0 +1,1 @@
+"""Files going in, and media coming out."""

@@ -1,0 +1,1 @@
+"""Rows going in: tasks, gold, answers and predictions."""

@@ -1,0 +1,1 @@
+"""Progress, labels, agreement and the report."""

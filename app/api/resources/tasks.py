@@ -1,0 +1,1 @@
+"""Tasks, gold and predictions coming out."""
