@@ -131,7 +131,8 @@ def test_the_wide_and_the_long_sample_say_the_same(run):
 
 
 def test_the_python_examples_run():
-    examples = [example for page in PAGES for example in blocks("python", page)]
+    pages = PAGES.keys() - {"notebooks.md"}  # Those need a server, and tests/client runs them.
+    examples = [example for page in sorted(pages) for example in blocks("python", page)]
     assert examples
     for example in examples:
         exec(example, {})

@@ -14,16 +14,20 @@ from crowdsift.algorithms.quality.alternative_annotator import alt_test
 from crowdsift.algorithms.quality.prevalence import prevalence
 from crowdsift.algorithms.screening.screening import Screening
 from crowdsift.app.runtime.embedding import embed
+from crowdsift.client.errors import LabError
+from crowdsift.client.lab import connect
 from crowdsift.simulator.forecast.accuracy import Forecast, forecast
 
 __all__ = [
     "Forecast",
+    "LabError",
     "Labelling",
     "Overlap",
     "Result",
     "Screening",
     "aggregate",
     "alt_test",
+    "connect",
     "embed",
     "forecast",
     "prevalence",

@@ -8,12 +8,15 @@ import socket
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 from browsing import answer_by_key, create_campaign, join
 from full_lab import png
 from lab import PASSWORD
 from playwright.sync_api import expect
 from real_server import Server, wait_until
+
+import crowdsift
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -28,6 +31,7 @@ def proxied(tmp_path):
     options = re.search(r"ExecStart=\S+ serve (.*)", MANUAL)[1].replace("lab.example.org", address)
     server = Server(tmp_path / "lab", *shlex.split(options))
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=lab -keyout lab.key -out lab.pem"
+    certify += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(certify.split(), cwd=tmp_path, check=True, capture_output=True)
     site = re.search(r"```nginx\n(.*?)```", MANUAL, re.DOTALL)[1]
     site = re.sub(r"/etc/ssl/\S+(\.\w+);", r"lab\1;", site)
@@ -99,3 +103,33 @@ def test_a_forged_address_gains_no_more_guesses(proxied, new_page):
     forged = ({"X-Forwarded-For": f"192.0.2.{n}"} for n in range(11))
     statuses = [owner.request.post(f"{root}/login", form=form, headers=h).status for h in forged]
     assert statuses == [400] * 10 + [429]
+
+
+def test_a_notebook_drives_the_lab(proxied, tmp_path, monkeypatch):
+    server, root = proxied
+    token = server.command("token", "create", "notebook").stdout
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with pytest.raises(crowdsift.LabError, match="set SSL_CERT_FILE"):
+        crowdsift.connect(root, token)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "lab.pem"))
+    with pytest.raises(crowdsift.LabError, match="with its path if it has one"):
+        crowdsift.connect(root.removesuffix("/crowdsift"), token)
+
+    monkeypatch.setattr("crowdsift.client.connection.PAGE_ROWS", 20)
+    tasks = [{"id": n, "text": f"{n} " + "word " * 12_000} for n in range(50)]  # Over 2 MB.
+    with crowdsift.connect(root, token) as lab:
+        campaign = lab.create_campaign("Long", tasks, choices=["yes", "no"])
+        campaign.add_answers([(0, "Ann", "yes")])
+        assert [row["label"] for row in campaign.labels()] == ["yes"] + [None] * 49
+        assert campaign.join_url.startswith(f"{root}/join/")
+        assert campaign.add_annotators(["Ben"])[0]["link"].startswith(f"{root}/work/")
+
+    with httpx.Client(headers={"Authorization": f"Bearer {token.strip()}"}) as http:
+        started = http.post(
+            f"{root}/api/v1/campaigns/{campaign.id}/tasks", json={"rows": [{"text": "One more"}]}
+        )
+        job = http.get(started.url.join(started.headers["Location"]))
+        assert job.json()["id"] == started.json()["id"]
+        described = http.get(f"{root}/api/v1/openapi.json")
+        [served_at] = described.json()["servers"]
+        assert str(described.url.join(served_at["url"])).startswith(root)

@@ -1,0 +1,1 @@
+"""Drive a running crowdsift server from Python, through its JSON API."""

@@ -1,0 +1,88 @@
+"""A running server, and the way to connect to one."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+from crowdsift.client.campaign import Campaign
+from crowdsift.client.errors import LabError
+from crowdsift.client.rows import Rows, plain_rows, plain_value
+
+if TYPE_CHECKING:
+    from crowdsift.client.connection import Connection
+
+
+def connect(url: str, token: str, *, progress: bool = True) -> "Lab":
+    """Connects to a running crowdsift, and checks that it takes the token.
+
+    `url` is the address of its home page. A token comes from the Server page, or from
+    `crowdsift token create NAME`. With `progress`, whatever takes over a second shows a bar.
+
+        lab = crowdsift.connect("http://127.0.0.1:8350", os.environ["CROWDSIFT_TOKEN"])
+        labels = lab.campaign("Reviews").labels()
+    """
+    from crowdsift.client.connection import Connection  # It loads httpx.
+
+    connection = Connection(url, token, progress)
+    try:
+        connection.check()
+    except LabError:
+        connection.close()
+        raise
+    return Lab(connection)
+
+
+class Lab:
+    """A running server's campaigns. `crowdsift.connect` makes one."""
+
+    def __init__(self, connection: "Connection") -> None:
+        self._connection = connection
+
+    def __repr__(self) -> str:
+        return f"<Lab at {self._connection.url}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the network connection. The server goes on."""
+        self._connection.close()
+
+    def campaigns(self) -> list[Campaign]:
+        """All the campaigns."""
+        return [Campaign(self._connection, row) for row in self._connection.rows("/campaigns")]
+
+    def campaign(self, name: str) -> Campaign:
+        """The campaign with this name."""
+        if name and (found := self._connection.rows("/campaigns", name=name)):
+            return Campaign(self._connection, found[0])
+        raise LabError(f"There is no campaign called “{name}”. lab.campaigns() lists them.", 404)
+
+    def create_campaign(
+        self,
+        name: str,
+        tasks: Rows | None = None,
+        *,
+        choices: Iterable[Any] | None = None,
+        codebook: Rows | None = None,
+        answers_per_task: int | None = None,
+        **options: Any,
+    ) -> Campaign:
+        """Makes a campaign that is open for answers, whole or not at all.
+
+        Ask one question with `choices`, or several with a `codebook`, which has a row for each
+        choice. Without `answers_per_task`, a task closes once its label is sure. `options` are
+        the API's other fields, such as `instructions`, `show` and `team`.
+        """
+        body = plain_value(
+            {"name": name, "choices": choices, "answers_per_task": answers_per_task, **options}
+        )
+        if tasks is not None:
+            body["tasks"] = plain_rows(tasks, ["text"])
+        if codebook is not None:
+            body["codebook"] = plain_rows(codebook)
+        given = {key: value for key, value in body.items() if value is not None or key in options}
+        job = self._connection.send("POST", "/campaigns", given)
+        return Campaign(self._connection, self._connection.get(f"/campaigns/{job['campaign_id']}"))
