@@ -15,6 +15,7 @@ from crowdsift.app.runtime.scheduler import InlineRunner, Runner
 from crowdsift.app.storage import schema
 from crowdsift.app.storage.db import Database
 from crowdsift.app.storage.media import MediaStore, write_whole
+from crowdsift.app.storage.snapshots import Snapshots
 
 DATABASE_NAME = "crowdsift.sqlite3"
 KEY_NAME, MEDIA_NAME, BACKUPS_NAME = "secret-key", "media", "backups"
@@ -39,6 +40,7 @@ class Instance:
         schema.upgrade(self.folder / DATABASE_NAME, self.backups)
         self.db = Database(self.folder / DATABASE_NAME)
         self.engines: dict[int, LiveCampaign] = {}
+        self.snapshots = Snapshots(self.folder, clock)
 
     def live(self, campaign_id: int) -> LiveCampaign:
         if live := self.engines.get(campaign_id):
@@ -63,4 +65,5 @@ class Instance:
 
     def close(self) -> None:
         self.closed.set()
+        self.snapshots.clear()
         self.db.close()

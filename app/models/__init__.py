@@ -1,6 +1,15 @@
 """The tables. Times are seconds since the epoch."""
 
-from crowdsift.app.models.answers import Answer, AnswerPhase, Briefing, Flag, Lease, Revision, Skip
+from crowdsift.app.models.answers import (
+    Amendment,
+    Answer,
+    AnswerPhase,
+    Briefing,
+    Flag,
+    Lease,
+    Revision,
+    Skip,
+)
 from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
 from crowdsift.app.models.codebooks import Known, KnownSource, Profile, QuestionRow, Response
 from crowdsift.app.models.detection import Detection, DomainSetup
@@ -25,6 +34,7 @@ from crowdsift.app.models.workers import CopiedRecord, Membership, Phase, Record
 
 __all__ = [
     "Allocation",
+    "Amendment",
     "Answer",
     "AnswerPhase",
     "ApiToken",

@@ -55,6 +55,14 @@ class Revision(Numbered, table=True):
     earlier_kept_versions: dict[str, int] | None = optional_json()
 
 
+class Amendment(Numbered, table=True):
+    """An answer's latest change that is no revision, for programs that pull what has changed."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    answer_id: int = belongs_to("answer", unique=True)
+
+
 class Lease(Encounter, table=True):
     """A task on a worker's screen. Forms and media addresses name the lease, never the task.
 

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _add_predictions()
     _add_prompting()
     _add_priors()
+    _add_amendments()
     _add_tokens()
 
 
@@ -118,6 +119,17 @@ def _add_tokens() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_apitoken"),
         sa.UniqueConstraint("key", name="uq_apitoken_key"),
         sa.UniqueConstraint("token_hash", name="uq_apitoken_token_hash"),
+        sqlite_autoincrement=True,
+    )
+
+
+def _add_amendments() -> None:
+    op.create_table(
+        "amendment",
+        *_required(sa.Integer, "id", "answer_id"),
+        *_belongs("amendment", "answer"),
+        sa.PrimaryKeyConstraint("id", name="pk_amendment"),
+        sa.UniqueConstraint("answer_id", name="uq_amendment_answer_id"),
         sqlite_autoincrement=True,
     )
 

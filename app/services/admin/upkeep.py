@@ -57,7 +57,11 @@ def drop_idle_engines(instance: Instance) -> None:
 
 
 def finish_leftovers(instance: Instance) -> None:
-    """Completes an erasure that a reader held up, and an import whose command was killed."""
+    """Completes an erasure that a reader held up, and an import whose command was killed.
+
+    Also lets go of the lists that no program went on reading.
+    """
+    instance.snapshots.drop_idle()
     if instance.db.log_to_empty:
         instance.db.empty_log()
     with suppress(Timeout), instance.import_lock().acquire(timeout=0):

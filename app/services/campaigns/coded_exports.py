@@ -19,6 +19,7 @@ from crowdsift.app.services.campaigns import label_sources, team_exports
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
+    Wanted,
     answers_query,
     detail_cells,
     without_clashes,
@@ -82,14 +83,14 @@ def label_table(session: Session, campaign: Campaign, current: Labels, sheet: La
     return label_sources.with_sources(export, ids, last)
 
 
-def answer_table(instance: Instance, campaign: Campaign) -> Export:
+def answer_table(instance: Instance, campaign: Campaign, wanted: Wanted) -> Export:
     """A row an answer: `task`, `worker`, a column for each question, and the details."""
-    lines = _answer_lines(instance, campaign.id)
+    lines = _answer_lines(instance, campaign.id, wanted)
     columns, time = next(lines)
     return Export(columns, lines, frozenset([time]))
 
 
-def _answer_lines(instance: Instance, campaign_id: int) -> Iterator[Any]:
+def _answer_lines(instance: Instance, campaign_id: int, wanted: Wanted) -> Iterator[Any]:
     """The columns with the name of the time's, then the rows: all from one read."""
     with steps.whole_view(instance, campaign_id) as (session, campaign):
         codebook = load_codebook(session, campaign)
@@ -102,8 +103,9 @@ def _answer_lines(instance: Instance, campaign_id: int) -> Iterator[Any]:
         ours = ANSWER_DETAILS + ["swapped"] * has_pairs + ["not_asked"] * bool(optional)
         names = free_names(ours, theirs)
         yield theirs + names, names[ours.index("time")]
-        heads = session.connection().execute(answers_query(campaign_id, col(Answer.id)))
-        answers = read_answers(session, codebook, Answer.campaign_id == campaign_id)
+        only = wanted(session)
+        heads = session.connection().execute(answers_query(campaign_id, col(Answer.id)).where(only))
+        answers = read_answers(session, codebook, Answer.campaign_id == campaign_id, only)
         for task, worker, id, *details in heads:
             answer = next(answer for answer in answers if answer.id == id)
             row = [task, worker, *response_cells(questions, answer.responses)]

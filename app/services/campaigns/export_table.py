@@ -1,12 +1,13 @@
 """What the exports share: a table, and how its cells and columns are written."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Select, func
-from sqlmodel import col, select
+from sqlalchemy import ColumnElement, Select, func, true
+from sqlmodel import Session, col, select
 
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.models import Answer, AnswerPhase, Membership, Revision, Task
@@ -15,12 +16,19 @@ from crowdsift.app.models import Answer, AnswerPhase, Membership, Revision, Task
 IDENTIFYING = frozenset({"time", "joined", "finished", "study_id", "submission_id"})
 ANSWER_DETAILS = ["phase", "seconds", "time", "revisions", "excluded"]
 
+# Picks answers. It is called within the read that they come from.
+Wanted = Callable[[Session], ColumnElement[bool]]
+
 
 @dataclass(frozen=True)
 class Export:
     columns: list[str]
     rows: Iterable[list[Cell]]  # Perhaps readable only once.
     identifying: frozenset[str] = IDENTIFYING  # The columns left out under pseudonyms.
+
+
+def every_answer(_session: Session) -> ColumnElement[bool]:
+    return true()
 
 
 def answers_query(campaign_id: int, *between: Any) -> "Select[*tuple[Any, ...]]":
@@ -57,6 +65,13 @@ def without_clashes(ours: list[str], theirs: list[str]) -> list[str]:
         columns.append(column)
         taken.add(column.casefold())
     return columns
+
+
+def choices_cell(choices: list[str]) -> str:
+    joined = "|".join(choices)
+    if joined.startswith(("[", "{")) or any(mark in "".join(choices) for mark in "|\r\n"):
+        return json.dumps(choices, ensure_ascii=False)
+    return joined
 
 
 def yes_or_no(flag: bool) -> str:

@@ -1,7 +1,6 @@
 """The tables that a lab takes away."""
 
 import hmac
-import json
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, islice
 
@@ -21,8 +20,11 @@ from crowdsift.app.services.campaigns import (
 from crowdsift.app.services.campaigns.export_table import (
     ANSWER_DETAILS,
     Export,
+    Wanted,
     answers_query,
+    choices_cell,
     detail_cells,
+    every_answer,
     rounded,
     timestamp,
     without_clashes,
@@ -64,7 +66,7 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
                 domains[task.domain_id or campaign.domain_id],
                 task.text,
                 task.media_name,
-                *([_choices_cell(list(own.get(task.id, ())))] if has_own_choices else []),
+                *([choices_cell(list(own.get(task.id, ())))] if has_own_choices else []),
                 *(task.extra.get(column) for column in extra),
             ]
         )
@@ -80,15 +82,16 @@ def label_table(instance: Instance, campaign: Campaign) -> Export:
     return label_sources.with_sources(table, ids, {"source": label_sources.plain_sources(current)})
 
 
-def answer_table(instance: Instance, campaign: Campaign) -> Export:
+def answer_table(instance: Instance, campaign: Campaign, wanted: Wanted = every_answer) -> Export:
     if campaign.has_codebook:
-        return coded_exports.answer_table(instance, campaign)
+        return coded_exports.answer_table(instance, campaign, wanted)
     query = answers_query(campaign.id, col(Choice.text))
     query = query.join(Choice, col(Choice.id) == Answer.choice_id)
 
     def rows() -> Iterator[list[Cell]]:
         with steps.whole_view(instance, campaign.id) as (session, _):
-            for task, worker, label, *details in session.connection().execute(query):
+            found = session.connection().execute(query.where(wanted(session)))
+            for task, worker, label, *details in found:
                 yield [task, worker, label, *detail_cells(*details)]
 
     return Export(["task", "worker", "label", *ANSWER_DETAILS], rows())
@@ -159,7 +162,13 @@ def pay_table(instance: Instance, campaign: Campaign) -> Export:
 
 
 def table_of(instance: Instance, campaign: Campaign, kind: str, pseudonyms: bool = False) -> Export:
-    table = TABLES[kind](instance, campaign)
+    return finished(instance, campaign, kind, TABLES[kind](instance, campaign), pseudonyms)
+
+
+def finished(
+    instance: Instance, campaign: Campaign, kind: str, table: Export, pseudonyms: bool
+) -> Export:
+    """One of `TABLES` with its workers' names, and the columns that only some campaigns have."""
     if kind != "labels":
         # The rows are begun first, so that the names are the newer and cover everyone in them.
         rows = iter(table.rows)
@@ -228,10 +237,3 @@ def _with_names(table: Export, names: Mapping[Cell, str], pseudonymous: bool) ->
     kept = [place for place, column in enumerate(table.columns) if column not in table.identifying]
     columns = [table.columns[place] for place in kept]
     return Export(columns, ([row[place] for place in kept] for row in rows))
-
-
-def _choices_cell(choices: list[str]) -> str:
-    joined = "|".join(choices)
-    if joined.startswith(("[", "{")) or any(mark in "".join(choices) for mark in "|\r\n"):
-        return json.dumps(choices, ensure_ascii=False)
-    return joined

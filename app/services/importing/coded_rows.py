@@ -8,6 +8,7 @@ from sqlmodel import Session, col
 from crowdsift.algorithms.questions.base import Responses
 from crowdsift.app.models import Answer, AnswerPhase, Campaign
 from crowdsift.app.services.importing.known_rows import take_back_leases
+from crowdsift.app.storage.amendments import amend
 from crowdsift.app.storage.codebooks import load_codebook
 from crowdsift.app.storage.plain_sql import plain_sql
 from crowdsift.app.storage.responses import decoded, read_answers, write_responses
@@ -59,6 +60,8 @@ def add_answers(session: Session, campaign: Campaign, stored: list[Any]) -> None
         raised = "UPDATE answer SET version = max(version, ?) WHERE id = ?"
         plain_sql(session, raised, row.version, answer.id)
     write_responses(session, written)
+    if adding:
+        amend(session, col(Answer.id).in_(adding))
     take_back_leases(session, {row.task_id for row in rows})
 
 

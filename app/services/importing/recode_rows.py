@@ -6,6 +6,7 @@ from sqlmodel import Session, col, select
 
 from crowdsift.app.models import Answer, Campaign, Recode, RecodeRound, Revision
 from crowdsift.app.services.tasks import recodes
+from crowdsift.app.storage.amendments import amend
 from crowdsift.app.storage.coding import ONLY_QUESTION, as_codebook, read_coding
 from crowdsift.app.storage.responses import decoded, encoded, write_responses
 from crowdsift.app.storage.rounds import kept_versions
@@ -68,3 +69,5 @@ def add_recodes(session: Session, campaign: Campaign, stored: list[Any]) -> None
             revision.earlier_choice_id, answer.choice_id = answer.choice_id, new[ONLY_QUESTION]
         session.add(revision)
     write_responses(session, written)
+    recoded = [id for id, answer in answers.items() if (answer.task_id, answer.worker_id) in rows]
+    amend(session, col(Answer.id).in_(recoded))

@@ -14,6 +14,7 @@ from crowdsift.app.models import Answer, Campaign, Membership, Source, Submissio
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.recruiting import pay
 from crowdsift.app.services.workers import erasure
+from crowdsift.app.services.workers.members import mark_excluded
 from crowdsift.app.services.workers.phases import PhaseChanges
 
 
@@ -61,7 +62,7 @@ def carry_out(
         who = counted(len(effect.members), "participant")
         if action == Action.EXCLUDE:
             for member in effect.members:
-                member.excluded = True
+                mark_excluded(session, member, True)
                 PhaseChanges(instance, session, campaign).move(member, member.phase)
             campaigns.invalidate(campaign)
             return f"Excluded {who}. The labels no longer rest on their answers."

@@ -102,11 +102,18 @@ def add_coder(instance: Instance, campaign_id: int, typed: str) -> None:
         coders = dealing.coders_of(session, campaign_id)
         if name_key(name) in {coder.key for coder in coders}:
             raise UserError(f"“{name}” is in the team already.")
-        if len(coders) >= MAX_TEAM:
-            raise UserError(f"A team can have at most {MAX_TEAM} people.")
-        _enlist(instance, session, campaign, name)
-        _check_size(session, campaign)
-        _deal(session, campaign, afresh=True)
+        _add(instance, session, campaign, [name])
+
+
+def add_coders(instance: Instance, campaign_id: int, typed: Sequence[str]) -> list[int]:
+    """Adds those of them who are not in the team yet. Returns the worker id of each name."""
+    names = [checked_name(name, "a name") for name in typed]
+    with instance.db.write() as session:
+        campaign = campaigns.load(session, campaign_id)
+        present = {coder.key for coder in dealing.coders_of(session, campaign_id)}
+        if new := [name for name in names if name_key(name) not in present]:
+            _add(instance, session, campaign, new)
+        return [identities.in_house_worker(session, name).id for name in names]
 
 
 def hand_on(instance: Instance, campaign_id: int, worker_id: int) -> int:
@@ -208,6 +215,15 @@ def _deal(session: Session, campaign: Campaign, *, afresh: bool = False) -> deal
     campaign.stop_confidence = campaign.budget = None
     campaigns.invalidate(campaign)
     return dealing.deal(session, campaign, afresh=afresh)
+
+
+def _add(instance: Instance, session: Session, campaign: Campaign, names: Sequence[str]) -> None:
+    if len(dealing.coders_of(session, campaign.id)) + len(set(map(name_key, names))) > MAX_TEAM:
+        raise UserError(f"A team can have at most {MAX_TEAM} people.")
+    for name in names:
+        _enlist(instance, session, campaign, name)
+    _check_size(session, campaign)
+    _deal(session, campaign, afresh=True)
 
 
 def _enlist(instance: Instance, session: Session, campaign: Campaign, name: str) -> None:

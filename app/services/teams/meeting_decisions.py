@@ -1,6 +1,7 @@
 """Reads a meeting's sheet back: what its decisions would change, and storing them all or none."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from crowdsift.app.services.teams.disputes import Dispute
 from crowdsift.app.storage.coding import as_codebook
 
 MOST_AT_ONCE = 5000  # They are stored in one write, for which coders wait.
-_CLOSED = {
+CLOSED = {
     Basis.GOLD: "That question has gold, which a sheet does not change.",
     Basis.AUDITED: "That question was audited, which a sheet does not change.",
     Basis.HIDDEN: "That follow-up does not apply, given the earlier labels. Clear its decision.",
@@ -80,20 +81,29 @@ def preview(instance: Instance, campaign: Campaign, table: Table) -> Plan:
     """What the sheet would change. Raises BadRows, which names every row at fault."""
     team = disputes.team_of(instance, campaign)
     with instance.db.read() as session:
-        entries, problems = _entries(session, campaign, team.codebook, table)
+        entries, problems = read_entries(session, campaign, team.codebook, table, {})
     plan = _plan(team, entries, problems)
-    if problems:
-        places = map(table.place, table.rows)
-        raise BadRows(table.name, [f"{at}: {problems[at]}" for at in places if at in problems])
-    if len(plan.changes) > MOST_AT_ONCE:
-        raise UserError(f"A sheet can change at most {MOST_AT_ONCE:,} decisions. Split it up.")
+    check(table, problems, len(plan.changes))
     plan.blank = len(table.rows) - len(entries)
     return plan
 
 
+def check(table: Table, problems: Mapping[str, str], changes: int) -> None:
+    """Refuses a sheet that has problems, which go by place, or too many changes."""
+    if problems:
+        places = map(table.place, table.rows)
+        raise BadRows(table.name, [f"{at}: {problems[at]}" for at in places if at in problems])
+    if changes > MOST_AT_ONCE:
+        raise UserError(f"A sheet can change at most {MOST_AT_ONCE:,} decisions. Split it up.")
+
+
 def apply(instance: Instance, campaign: Campaign, table: Table, seen: str, who: str) -> int:
     """Stores the changes if they are still those that were `seen`, and returns how many."""
-    plan, model = preview(instance, campaign, table), disputes.model_for(instance, campaign)
+    return store_plan(instance, campaign, preview(instance, campaign, table), seen, who)
+
+
+def store_plan(instance: Instance, campaign: Campaign, plan: Plan, seen: str, who: str) -> int:
+    model = disputes.model_for(instance, campaign)
     if not (entries := [entry for entry, _ in plan.changes]):
         return 0
     with instance.db.write() as session:
@@ -109,10 +119,17 @@ def apply(instance: Instance, campaign: Campaign, table: Table, seen: str, who: 
     return len(entries)
 
 
-def _entries(
-    session: Session, campaign: Campaign, codebook: Codebook, table: Table
+def read_entries(
+    session: Session,
+    campaign: Campaign,
+    codebook: Codebook,
+    table: Table,
+    own: Mapping[int, Question],
 ) -> tuple[list[Entry], dict[str, str]]:
-    """The rows with a decision, and by place what is wrong with those that cannot be read."""
+    """The rows with a decision, and by place what is wrong with those that cannot be read.
+
+    `own` has the question of each task with choices of its own.
+    """
 
     def column(*names: str, role: str = "") -> int | None:
         found = named(table.columns, names)
@@ -143,6 +160,7 @@ def _entries(
         question = asked[0] if columns[1] is None else codebook.named(variable)
         if question is None or question not in asked:
             raise UserError(f"There is no question {quoted(variable)} with a right answer.")
+        question = own.get(task[1], question)
         value, reason = _value(question, cell), decisions.checked_reason(reason)
         return Entry(table.place(row), task[1], task[0], question, value, reason, stamp)
 
@@ -165,18 +183,31 @@ def _value(question: Question, cell: str) -> Value:
     return value
 
 
-def _plan(team: TeamLabels, entries: list[Entry], problems: dict[str, str]) -> Plan:
-    """Takes each task's rows in the codebook's order, so that a follow-up sees its parent's."""
-    plan, order = Plan(), {id: at for at, id in enumerate(team.codebook.by_id)}
+def by_task(entries: list[Entry], problems: dict[str, str]) -> dict[int, list[Entry]]:
+    """Each task's rows, without repeats. A row that contradicts an earlier one is a problem."""
     first: dict[tuple[int, int], Entry] = {}
-    by_task: dict[int, list[Entry]] = defaultdict(list)
+    found: dict[int, list[Entry]] = defaultdict(list)
     for entry in entries:
         earlier = first.setdefault((entry.task_id, entry.question.id), entry)
         if earlier is entry:
-            by_task[entry.task_id].append(entry)
+            found[entry.task_id].append(entry)
         elif earlier.value != entry.value:
             problems[entry.place] = f"{earlier.place} decides the same question differently."
-    for task, own in by_task.items():
+    return found
+
+
+def retired_choice(entry: Entry, label: Value) -> str | None:
+    """What is wrong, if the row brings in a choice that is no longer offered."""
+    choices = (entry.question.choice[id] for id in entry.question.chosen(entry.value))
+    if (retired := [choice for choice in choices if choice.retired]) and label != entry.value:
+        return f"{quoted(retired[0].text)} is no longer one of the choices."
+    return None
+
+
+def _plan(team: TeamLabels, entries: list[Entry], problems: dict[str, str]) -> Plan:
+    """Takes each task's rows in the codebook's order, so that a follow-up sees its parent's."""
+    plan, order = Plan(), {id: at for at, id in enumerate(team.codebook.by_id)}
+    for task, own in by_task(entries, problems).items():
         so_far: dict[int, Ruling] = {}
         for entry in sorted(own, key=lambda entry: order[entry.question.id]):
             dispute = Dispute(task, entry.question, team.judged(task, so_far)[entry.question.id])
@@ -204,14 +235,11 @@ def _changes_nothing(entry: Entry, dispute: Dispute) -> bool:
 
 
 def _obstacle(team: TeamLabels, entry: Entry, dispute: Dispute) -> str | None:
-    question, verdict = entry.question, dispute.verdict
+    verdict = dispute.verdict
     if entry.task_id not in team.status:
         return f"Task {quoted(entry.task)} is retired."
     if verdict.basis in (Basis.GOLD, Basis.AUDITED) or disputes.disputes_on(team, entry.task_id):
-        retired = [c for c in question.chosen(entry.value) if question.choice[c].retired]
-        if retired and verdict.value != entry.value:
-            return f"{quoted(question.choice[retired[0]].text)} is no longer one of the choices."
-        return _CLOSED.get(verdict.basis)
+        return retired_choice(entry, verdict.value) or CLOSED.get(verdict.basis)
     return f"Coders do not differ on task {quoted(entry.task)}, so there is nothing to decide."
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import Coded
-from crowdsift.app.models import Recode
+from crowdsift.app.models import Answer, Recode
 from crowdsift.app.services.tasks.cards import CHANGED
 from crowdsift.app.services.work import answering, leasing, news, recode_cards, timing
 from crowdsift.app.services.work.actions import ALREADY_DONE
@@ -19,6 +19,7 @@ from crowdsift.app.services.work.transaction import (
     find_context,
     work_transaction,
 )
+from crowdsift.app.storage.amendments import amend
 
 FINAL = "That recode can no longer be changed."
 
@@ -84,7 +85,9 @@ def _store(transaction: WorkTransaction, card: RecodeCard, given: Given) -> Draf
     if isinstance(said, Coded):
         said = said._replace(version=card.version)
     answering.change(transaction, card.answer, card.card, said, card.recode.round)
-    card.recode.done_at = card.recode.done_at or transaction.now
+    if card.recode.done_at is None:
+        card.recode.done_at = transaction.now
+        amend(transaction.session, Answer.id == card.answer.id)
     return None
 
 

@@ -36,6 +36,7 @@ def delete_workers(session: Session, worker_ids: Collection[int]) -> None:
 
 def clear_traces(instance: Instance) -> str:
     """Empties the database's log, which still holds deleted rows. Says how it went."""
+    instance.snapshots.clear()
     if instance.db.empty_log():
         return "They are erased, and the labels no longer rest on their answers."
     return (

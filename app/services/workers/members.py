@@ -8,12 +8,13 @@ from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.history import copy_history
 from crowdsift.app.live.state import introduce
-from crowdsift.app.models import Campaign, CampaignState, Membership, Phase, Source, Worker
+from crowdsift.app.models import Answer, Campaign, CampaignState, Membership, Phase, Source, Worker
 from crowdsift.app.models.base import new_token
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.workers import submissions
 from crowdsift.app.services.workers.identities import in_house_worker
 from crowdsift.app.services.workers.phases import PhaseChanges, entry_phase
+from crowdsift.app.storage.amendments import amend
 
 
 def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
@@ -91,9 +92,16 @@ def set_excluded(instance: Instance, campaign_id: int, worker_id: int, excluded:
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         membership = load_member(session, campaign_id, worker_id)
-        membership.excluded = excluded
+        mark_excluded(session, membership, excluded)
         PhaseChanges(instance, session, campaign).move(membership, membership.phase)
         campaigns.invalidate(campaign)
+
+
+def mark_excluded(session: Session, membership: Membership, excluded: bool) -> None:
+    if membership.excluded != excluded:
+        membership.excluded = excluded
+        theirs = Answer.worker_id == membership.worker_id
+        amend(session, theirs, Answer.campaign_id == membership.campaign_id)
 
 
 def reissue_link(instance: Instance, campaign_id: int, worker_id: int) -> None:

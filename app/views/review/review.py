@@ -8,6 +8,7 @@ from flask import flash, g, make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.models import GoldRole
+from crowdsift.app.report import CONTENT_POLICY
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.proof import report as reports
 from crowdsift.app.services.review import adjudication, publishing, question_rulings, queue
@@ -125,9 +126,7 @@ def agreement() -> ResponseReturnValue:
 @pages.get("/report")
 def report() -> ResponseReturnValue:
     response = make_response(reports.report(instance(), campaign()))
-    # The report is one self-contained file, so its styles are inline; nothing may run.
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    response.headers["Content-Security-Policy"] = policy
+    response.headers["Content-Security-Policy"] = CONTENT_POLICY
     return response
 
 
