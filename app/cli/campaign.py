@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.app.cli.campaign_settings import set_settings, show_settings
 from crowdsift.app.cli.common import (
     TABLE,
     encoding_option,
@@ -27,7 +28,7 @@ from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.admin import addresses
-from crowdsift.app.services.campaigns.team_campaigns import set_up_or_delete
+from crowdsift.app.services.campaigns.creation import deleted_if_refused
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.common.setting_rules import SETTING_RULES
 from crowdsift.app.services.importing import from_file, from_paths, uploaded_codebooks
@@ -38,6 +39,7 @@ from crowdsift.app.services.importing.from_paths import Options, SortedFiles
 from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.services.importing.prediction_changes import PredictionChanges
 from crowdsift.app.services.predictions import use
+from crowdsift.app.services.teams import allocation
 from crowdsift.app.services.teams.progress import tokens_of
 
 choices_option = click.option("--choices", metavar="A,B,C", help="For tasks that list none.")
@@ -63,9 +65,9 @@ skip_option = click.option(
 task_file = click.Path(exists=True, path_type=Path)
 
 
-@click.group()
+@click.group(commands=[show_settings, set_settings])
 def campaign() -> None:
-    """Make, list and add to campaigns."""
+    """Make, list, change and add to campaigns."""
 
 
 @campaign.command()
@@ -151,7 +153,8 @@ def create(
         made = campaigns.get(instance, done.campaign_id)
         join_url = _join_url(instance, made)
         if team:
-            set_up_or_delete(instance, made, team.names, team.design)
+            with deleted_if_refused(instance, made.id):
+                allocation.set_up(instance, made.id, *team)
         links = _personal_links(instance, made)
     if isinstance(done.changes, Changes):
         say(f"Took {done.changes.columns}.")

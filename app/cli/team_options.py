@@ -1,12 +1,11 @@
 """The options by which `campaign create` sets up a team."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from crowdsift.app.models import TeamDesign
-from crowdsift.app.services.teams.designs import Design, checked_names
+from crowdsift.app.services.campaigns.team_campaigns import NewTeam, new_team
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -33,11 +32,6 @@ _OPTIONS = (
 )
 
 
-class NewTeam(NamedTuple):
-    names: list[str]
-    design: Design
-
-
 def team_options(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
@@ -51,15 +45,4 @@ def asked_team(answers_per_task: int | None, team: str | None, **options: Any) -
         if given:
             raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs --team.")
         return None
-    if "double_share" in given:
-        if "shared" in given or answers_per_task not in (None, 1):
-            raise click.UsageError(
-                "--double-share gives the other tasks one coder each. "
-                "Leave out --shared and --answers-per-task."
-            )
-        given["design"] = TeamDesign.DOUBLE_SHARE
-    elif answers_per_task or "shared" in given:
-        given |= {"design": TeamDesign.SHARED, "coders_per_task": answers_per_task or 2}
-    names, design = checked_names(team.split(",")), Design(**given)
-    design.as_team(0, len(names))
-    return NewTeam(names, design)
+    return new_team(team.split(","), answers_per_task, given)

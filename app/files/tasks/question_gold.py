@@ -81,9 +81,20 @@ def read_gold(
             if (value := _value(question, cells[column].strip())) is not None:
                 known[key] = value
         except BadResponse as error:
-            raise UserError(
-                f"The gold for {quoted(question.name)} cannot be used. {error}"
-            ) from None
+            raise _unusable(question, str(error)) from None
+    check_gold(known, codebook)
+    return known
+
+
+def check_gold(known: Responses, codebook: Codebook) -> None:
+    """Refuses a task's gold if no annotator could give it."""
+    for key, value in known.items():
+        question = codebook.by_id[key]
+        if breach := question.breach(value):
+            raise _unusable(question, breach)
+        for choice in map(question.choice.__getitem__, question.chosen(value)):
+            if choice.retired:
+                raise _unusable(question, f"The choice {quoted(choice.text)} is retired.")
     for key in known:
         condition = codebook.by_id[key].show_if
         if condition and condition.question in known:
@@ -93,21 +104,16 @@ def read_gold(
                     f"{quoted(codebook.by_id[key].name)} has gold, but is not asked when "
                     f"{quoted(parent.name)} is {quoted(parent.to_words(value))}. Leave it blank."
                 )
-    return known
+
+
+def _unusable(question: Question, reason: str) -> UserError:
+    return UserError(f"The gold for {quoted(question.name)} cannot be used. {reason}")
 
 
 def _value(question: Question, cell: str) -> Value:
     try:
-        value = question.from_cell(cell) if cell else None
+        return question.from_cell(cell) if cell else None
     except BadResponse:
         if cell in MISSING:
             return None
         raise
-    if value is None:
-        return None
-    if breach := question.breach(value):
-        raise BadResponse(breach)
-    for choice in map(question.choice.__getitem__, question.chosen(value)):
-        if choice.retired:
-            raise BadResponse(f"The choice {quoted(choice.text)} is retired.")
-    return value

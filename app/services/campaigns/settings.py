@@ -45,13 +45,16 @@ def describe(
         campaign = campaigns.load(session, campaign_id)
         stored = {"name": campaign.name, "instructions": campaign.instructions}
         new = edits.merged(typed, stored, seen, {"name": "Name", "instructions": "Instructions"})
-        campaign.name = campaigns.available_name(session, new["name"], campaign_id)
-        campaign.instructions = checked_text(
-            new["instructions"], "the instructions", "instructions"
-        )
-        if campaign.key != name_key(campaign.name):
-            campaign.key = name_key(campaign.name)
-            rename_default_domain(session, campaign)
+        describe_in(session, campaign, new["name"], new["instructions"])
+
+
+def describe_in(session: Session, campaign: Campaign, name: str, instructions: str) -> None:
+    """Sets the name and instructions within the caller's transaction."""
+    campaign.name = campaigns.available_name(session, name, campaign.id)
+    campaign.instructions = checked_text(instructions, "the instructions", "instructions")
+    if campaign.key != name_key(campaign.name):
+        campaign.key = name_key(campaign.name)
+        rename_default_domain(session, campaign)
 
 
 def set_collection(instance: Instance, campaign_id: int, wanted: Collection) -> None:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from sqlalchemy import func
+from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.core.names import name_key
-from crowdsift.app.errors import InvalidValues, NotFound
+from crowdsift.app.errors import NO_SUCH_CAMPAIGN, InvalidValues, NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, CampaignState, Membership
 from crowdsift.app.services.common.names import checked_name
@@ -23,7 +23,7 @@ class Summary:
 def load(session: Session, campaign_id: int) -> Campaign:
     campaign = session.get(Campaign, campaign_id)
     if campaign is None or campaign.state == CampaignState.HIDDEN:
-        raise NotFound("There is no such campaign. It may have been deleted.")
+        raise NotFound(NO_SUCH_CAMPAIGN)
     return campaign
 
 
@@ -48,12 +48,27 @@ def named(instance: Instance, name: str) -> Campaign:
     return campaign
 
 
-def summaries(instance: Instance) -> list[Summary]:
+def summaries(instance: Instance, *which: ColumnElement[bool]) -> list[Summary]:
+    """The campaigns, newest first, with their counts."""
     answers = select(func.count()).where(Answer.campaign_id == Campaign.id).scalar_subquery()
     workers = select(func.count()).where(Membership.campaign_id == Campaign.id).scalar_subquery()
-    query = select(Campaign, answers, workers).where(Campaign.state != CampaignState.HIDDEN)
+    query = select(Campaign, answers, workers).where(Campaign.state != CampaignState.HIDDEN, *which)
     with instance.db.read() as session:
         return [Summary(*row) for row in session.exec(query.order_by(col(Campaign.id).desc()))]
+
+
+def summary(instance: Instance, campaign_id: int) -> Summary:
+    if not (found := summaries(instance, col(Campaign.id) == campaign_id)):
+        raise NotFound(NO_SUCH_CAMPAIGN)
+    return found[0]
+
+
+def find(instance: Instance, name: str | None, older_than: int) -> list[Summary]:
+    """The campaigns with that name and older than that id, as far as either is given."""
+    which = [] if name is None else [col(Campaign.key) == name_key(name)]
+    if older_than:
+        which.append(col(Campaign.id) < older_than)
+    return summaries(instance, *which)
 
 
 def count_answers(session: Session, campaign: Campaign) -> int:

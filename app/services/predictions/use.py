@@ -56,25 +56,35 @@ def learn_from_text(instance: Instance, campaign_id: int, wanted: bool) -> None:
         campaign = campaigns.load(session, campaign_id)
         if campaign.learns_from_text == wanted:
             return
-        if wanted and (obstacle := _obstacle(session, campaign)):
-            raise UserError(obstacle)
-        if wanted and not _has_text(session, campaign):
-            raise UserError("These tasks have no text to learn from.")
-        campaign.learns_from_text = wanted
-        campaigns.invalidate(campaign)
+        learn_from_text_in(session, campaign, wanted)
     if not wanted:
         instance.live(campaign_id).text.discard()
+
+
+def learn_from_text_in(session: Session, campaign: Campaign, wanted: bool) -> None:
+    """Flips the switch within the caller's write. If it goes off, discard the text afterwards."""
+    if wanted and (obstacle := _obstacle(session, campaign)):
+        raise UserError(obstacle)
+    if wanted and not _has_text(session, campaign):
+        raise UserError("These tasks have no text to learn from.")
+    campaign.learns_from_text = wanted
+    campaigns.invalidate(campaign)
 
 
 def set_rule(
     instance: Instance, campaign_id: int, answers: int | None, confidence: float, share: float
 ) -> None:
     """Stores the rule for closing sure tasks; see `ModelRule`."""
+    rule = checked_rule(answers, confidence, share)
+    with instance.db.write() as session:
+        set_rule_in(campaigns.load(session, campaign_id), rule)
+
+
+def checked_rule(answers: int | None, confidence: float, share: float) -> ModelRule:
     check_settings({"model_confidence": confidence, "people_share": share})
     if answers not in (None, 0, 1):
         raise InvalidValues({"model_answers": "A sure task can close with one answer or none."})
-    with instance.db.write() as session:
-        set_rule_in(campaigns.load(session, campaign_id), ModelRule(answers, confidence, share))
+    return ModelRule(answers, confidence, share)
 
 
 def set_rule_in(campaign: Campaign, rule: ModelRule) -> None:
