@@ -22,6 +22,10 @@ class NotFound(UserError):
     """The campaign, task or link asked for does not exist."""
 
 
+class Busy(UserError):
+    """Too much is going on. The same request will work a little later."""
+
+
 class InvalidValues(UserError):
     """Values that a service will not store. `problems` has a sentence for each, by field name."""
 

@@ -25,3 +25,4 @@ MAX_TEAM = 30
 MAX_DEALT_TASKS = 100_000  # To all of a team together: a task with two coders counts twice.
 MAX_PAGE_ROWS = 10_000
 MAX_REQUESTS_A_MINUTE = 1_200  # For each API token.
+MAX_REQUESTS_AT_ONCE = 4  # For all tokens together: half of the server’s threads.

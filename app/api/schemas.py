@@ -2,8 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from crowdsift.app.errors import UserError
+from crowdsift.app.files.tables.json_records import check_storable
 from crowdsift.app.limits import MAX_PAGE_ROWS
 
 LARGEST_ID = 10**18 - 1
@@ -12,7 +14,19 @@ LARGEST_ID = 10**18 - 1
 class Sent(BaseModel):
     """Something that a request holds. A name that is not known is refused, as it may be a slip."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        """Refuses text that cannot be stored. Rows are left to their reader, which numbers them."""
+        items = value if isinstance(value, list) else [value]
+        texts = [*value, *value.values()] if isinstance(value, dict) else items
+        try:
+            check_storable("".join(text for text in texts if isinstance(text, str)))
+        except UserError as error:
+            raise ValueError(str(error)) from None
+        return value
 
 
 class CampaignPath(BaseModel):
@@ -38,8 +52,10 @@ class Page(BaseModel):
 
 class Problem(BaseModel):
     message: str = Field(description="What went wrong, as a page would say it.")
-    problems: list[str] = Field([], description="A sentence for each bad row.")
-    fields: dict[str, str] = Field({}, description="A sentence for each bad field, by its name.")
+    problems: list[str] = Field(default=[], description="A sentence for each bad row.")
+    fields: dict[str, str] = Field(
+        default={}, description="A sentence for each bad field, by its name."
+    )
 
 
 class Error(BaseModel):

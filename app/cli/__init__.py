@@ -14,8 +14,10 @@ from crowdsift.app.cli.experiment import experiment
 from crowdsift.app.cli.export import export
 from crowdsift.app.cli.plan import plan
 from crowdsift.app.cli.predict import predict
+from crowdsift.app.cli.report import report
 from crowdsift.app.cli.results import results
 from crowdsift.app.cli.server import reset_password, serve
+from crowdsift.app.cli.token import token
 from crowdsift.app.errors import UserError
 from crowdsift.app.storage.failures import STORAGE_FAILURES, is_bug, is_damage, storage_trouble
 
@@ -46,8 +48,19 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     commands=[
-        *(serve, campaign, export, results, aggregate, agreement, domains, plan, experiment),
-        *(predict, backup, restore, reset_password),
+        *(
+            serve,
+            campaign,
+            export,
+            results,
+            report,
+            aggregate,
+            agreement,
+            domains,
+            plan,
+            experiment,
+        ),
+        *(predict, token, backup, restore, reset_password),
     ],
 )
 @click.version_option(package_name="crowdsift")

@@ -6,6 +6,7 @@ import click
 
 from crowdsift.app.cli.common import instance_option, open_instance, say
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.problems import listed
 from crowdsift.app.instance import DATABASE_NAME
 from crowdsift.app.services.admin import backups, restoring
 
@@ -43,6 +44,8 @@ def restore(file: Path, replace: bool, folder: Path) -> None:
     """
     restored = restoring.restore(file, folder, replace)
     say(f"Restored {file.name} to {folder}. Passwords and links are as they were.")
+    if restored.tokens:
+        say(f"These API tokens work, even if they were revoked since: {listed(restored.tokens)}.")
     if restored.earlier_data:
         say(f"What was there is now in {restored.earlier_data}.")
     if restored.missing_media:

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from crowdsift.app.cli.common import instance_option, open_instance, say
+from crowdsift.app.files.problems import listed
 from crowdsift.app.instance import DATABASE_NAME, Instance
-from crowdsift.app.services.admin import addresses, owners, restoring
+from crowdsift.app.services.admin import addresses, owners, restoring, tokens
 from crowdsift.app.storage import schema
 
 
@@ -75,6 +76,9 @@ def serve(no_browser: bool, folder: Path, **options: Any) -> None:
 def reset_password(folder: Path) -> None:
     """Forget the first owner's password, and print a one-time link for setting a new one."""
     with open_instance(folder) as instance:
+        made = tokens.made_by(instance, owners.first_owner(instance))
         owner = owners.reset_password(instance)
+        if made:
+            say(f"The API tokens that they made on the Server page are revoked: {listed(made)}.")
         say(f"This link sets the password of “{owner.name}”:")
         click.echo(f"{addresses.public_root(instance)}/setup/{owner.setup_token}")

@@ -22,13 +22,17 @@ def install(app: Flask, base_url: str) -> None:
 
     def under_prefix(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if prefix := urlsplit(app.config["BASE_URL"]).path:
-            path = environ["PATH_INFO"]
-            if f"{path}/".startswith(f"{prefix}/"):
-                environ["PATH_INFO"] = path.removeprefix(prefix) or "/"
+            environ["PATH_INFO"] = own_path(app, environ["PATH_INFO"])
             environ["SCRIPT_NAME"] = prefix
         return respond(environ, start)
 
     app.wsgi_app = under_prefix  # type: ignore[method-assign, assignment]
+
+
+def own_path(app: Flask, path: str) -> str:
+    """A request's path, without the base URL's."""
+    prefix: str = urlsplit(app.config["BASE_URL"]).path
+    return (path.removeprefix(prefix) or "/") if f"{path}/".startswith(f"{prefix}/") else path
 
 
 class _Cookies(SecureCookieSessionInterface):

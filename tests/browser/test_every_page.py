@@ -27,7 +27,8 @@ def site(tmp_path_factory):
     empty = lab.campaign(table(2), "Empty")
     eve = lab.annotator.url
     pages = [
-        *("/login", "/nowhere", path_of(lab.pictures.join_url)),
+        *("/login", "/nowhere", "/api/v1/docs", "/server/tokens/1/revoke"),
+        path_of(lab.pictures.join_url),
         f"/setup/{owners.everyone(lab.instance)[-1].setup_token}",
         path_of(lab.study.url).replace("{{%PROLIFIC_PID%}}", prolific_id(2)),
         *(eve, f"{eve}/back", lab.participant.url, lab.rounds.join("Late").url),

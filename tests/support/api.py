@@ -8,7 +8,7 @@ _numbers = count(1)
 
 
 class Api:
-    """`api.get("/campaigns", name="x")` and `api.post(path, body)` return Flask's test responses."""
+    """`api.get("/campaigns", name="x")` and `api.post(path, body)` return test responses."""
 
     def __init__(self, lab, read_only=False, token=None):
         self.lab = lab

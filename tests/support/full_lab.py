@@ -67,6 +67,7 @@ class FullLab(Lab):
             self.plan = self.owner.open("/plans").press("Make the plan", tasks=20, workers=3).url
             self.owner.open("/experiments").press("Run inference", study="convergence", seeds="2")
             self.experiment = self.owner.url
+        self.owner.open("/server").press("Create", token_name=f"secret token {AWKWARD}")
         self.owner.open("/server").press("Add", name=f"secret owner {AWKWARD}")
 
     def _pictures(self):

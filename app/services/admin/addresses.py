@@ -29,7 +29,7 @@ def public_root(instance: Instance) -> str:
 
 
 def root_for_links(instance: Instance, base: str, visited: str) -> str:
-    """What a link for someone else starts with, given the base URL and the root that was visited."""
+    """What a link for someone else starts with, given the base URL and the root visited."""
     if base or not is_this_machine_only(visited):
         return base or visited
     listening = public_root(instance)

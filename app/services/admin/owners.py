@@ -9,7 +9,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from crowdsift.algorithms.core.names import name_key
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Login, Owner
+from crowdsift.app.models import ApiToken, Login, Owner
 from crowdsift.app.models.base import new_token
 from crowdsift.app.services.common.names import checked_name
 
@@ -163,7 +163,8 @@ def _hashed(password: str) -> str:
 
 
 def _shut_out(session: Session, owner: Owner) -> None:
-    """Ends their logins, and replaces the setup links by which they could come back."""
+    """Ends their logins and tokens, and replaces the setup links by which they could come back."""
+    session.exec(delete(ApiToken).where(col(ApiToken.owner_id) == owner.id))
     session.exec(delete(Login).where(col(Login.owner_id) == owner.id))
     for invited in _invited_in_sight_of(session, owner):
         invited.setup_token = new_token()

@@ -29,6 +29,7 @@ _UNPACKING, _CHECKED, _LEAVING = "restoring-unpacked", "restoring-checked", "res
 class Restored:
     earlier_data: Path | None
     missing_media: int
+    tokens: list[str]
 
 
 def restore(backup: Path, folder: Path, replace: bool = False) -> Restored:
@@ -48,11 +49,12 @@ def restore(backup: Path, folder: Path, replace: bool = False) -> Restored:
         staged.mkdir(mode=0o700)
         try:
             missing = _unpack_and_check(backup, staged)
+            tokens = _token_names(staged / DATABASE_NAME)
             _set_aside(folder)
             staged.rename(folder / _CHECKED)
         finally:
             earlier = _recover(folder)
-    return Restored(earlier, missing)
+    return Restored(earlier, missing, tokens)
 
 
 def clear_interrupted(folder: Path) -> None:
@@ -107,6 +109,13 @@ def _stop_asking(database: Path) -> None:
             "UPDATE job SET state = 'CANCELLED', message = 'A backup was restored, so it stopped.'"
             " WHERE kind = 'predict' AND state = 'RUNNING'"
         )
+
+
+def _token_names(database: Path) -> list[str]:
+    with closing(sqlite3.connect(database)) as connection:
+        if not connection.execute("PRAGMA table_info(apitoken)").fetchall():  # An older format.
+            return []
+        return [name for (name,) in connection.execute("SELECT name FROM apitoken ORDER BY id")]
 
 
 def _holds_campaigns(database: Path) -> bool:

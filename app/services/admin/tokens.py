@@ -46,6 +46,11 @@ def listed(instance: Instance) -> list[ApiToken]:
         return list(session.exec(select(ApiToken).order_by(col(ApiToken.id))))
 
 
+def made_by(instance: Instance, owner: Owner) -> list[str]:
+    """The names of the tokens that end when this owner is removed, or their password is reset."""
+    return [token.name for token in listed(instance) if token.owner_id == owner.id]
+
+
 def named(instance: Instance, name: str) -> ApiToken:
     with instance.db.read() as session:
         token = session.exec(select(ApiToken).where(ApiToken.key == name_key(name))).first()
@@ -64,7 +69,11 @@ def in_header(instance: Instance, authorization: str) -> ApiToken | None:
     scheme, _, secret = authorization.strip().partition(" ")
     if scheme.lower() != "bearer":
         return None
-    query = select(ApiToken).where(ApiToken.token_hash == _digest(secret.strip()))
+    return find(instance, secret.strip())
+
+
+def find(instance: Instance, secret: str) -> ApiToken | None:
+    query = select(ApiToken).where(ApiToken.token_hash == _digest(secret))
     with instance.db.read() as session:
         return session.exec(query).first()
 

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Update, and_, delete, func, update
 from sqlmodel import Session, col, select
 
-from crowdsift.app.errors import NotFound, UserError
+from crowdsift.app.errors import Busy, NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job, JobState
 from crowdsift.app.services.common.refusals import details
@@ -58,7 +58,7 @@ def add(
     """Adds a job's row within the caller's write. `launch` it once that is committed."""
     running = select(func.count()).where(Job.state == JobState.RUNNING)
     if session.exec(running).one() >= MOST_AT_ONCE:
-        raise UserError(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
+        raise Busy(f"{MOST_AT_ONCE} jobs are running already. Wait for one, or cancel it.")
     job = Job(kind=kind, title=title, campaign_id=campaign_id, started_at=instance.clock())
     session.add(job)
     session.flush()

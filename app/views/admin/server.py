@@ -1,4 +1,4 @@
-"""Settings of the whole instance: its address, its owners and its backups."""
+"""Settings of the whole instance: its address, its owners, its tokens and its backups."""
 
 from urllib.parse import urlsplit
 
@@ -15,7 +15,7 @@ from flask import (
 )
 from flask.typing import ResponseReturnValue
 
-from crowdsift.app.services.admin import addresses, backups, owners
+from crowdsift.app.services.admin import addresses, backups, owners, tokens
 from crowdsift.app.views.common.pages import go_to, instance
 from crowdsift.app.views.common.refusals import refusal_shown_on
 
@@ -72,6 +72,34 @@ def change_password() -> ResponseReturnValue:
     return go_to("home.campaign_list")
 
 
+@pages.post("/tokens")
+def add_token() -> ResponseReturnValue:
+    name, read_only = request.form.get("token_name", ""), "read_only" in request.form
+    with refusal_shown_on(lambda problem: _page(token_problem=problem)):
+        secret = tokens.create(instance(), name, read_only, by=g.owner)
+    _unseen_tokens().setdefault(session["owner"], []).append(secret)
+    return go_to(".show", _anchor="tokens")
+
+
+@pages.route("/tokens/<id:token_id>/revoke", methods=["GET", "POST"])
+def revoke_token(token_id: int) -> ResponseReturnValue:
+    if request.method == "POST":
+        tokens.revoke(instance(), token_id)
+        flash("The token is revoked.")
+    elif token := next((t for t in tokens.listed(instance()) if t.id == token_id), None):
+        return render_template("admin/revoke_token.html", token=token)
+    return go_to(".show")
+
+
+def _unseen_tokens() -> dict[str, list[str]]:
+    """New tokens, by the login that made them, until the page after the redirect shows them.
+
+    In the cookie they would be written to disk, and a reply to the post could not be reloaded.
+    """
+    unseen: dict[str, list[str]] = current_app.extensions.setdefault("unseen_tokens", {})
+    return unseen
+
+
 def _confirmation(owner_id: int, *, removing: bool) -> ResponseReturnValue:
     owner = next((o for o in owners.everyone(instance()) if o.id == owner_id), None)
     if owner is None or owner.id == g.owner.id:
@@ -81,15 +109,20 @@ def _confirmation(owner_id: int, *, removing: bool) -> ResponseReturnValue:
         owner=owner,
         removing=removing,
         logins=owners.count_logins(instance(), owner),
+        tokens=tokens.made_by(instance(), owner),
         invited=owners.links_known_to(instance(), owner),
     )
 
 
-def _page(problem: str | None = None) -> str:
+def _page(problem: str | None = None, token_problem: str | None = None) -> str:
+    unseen = _unseen_tokens().pop(session["owner"], [])
     return render_template(
         "admin/server.html",
         base_url=request.form.get("base_url", addresses.base_url(instance())),
         owners=owners.everyone(instance()),
         backups=backups.dailies(instance()),
+        tokens=tokens.listed(instance()),
+        unseen={made.id: secret for secret in unseen if (made := tokens.find(instance(), secret))},
         problem=problem,
+        token_problem=token_problem,
     )

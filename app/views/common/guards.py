@@ -38,7 +38,7 @@ class IdConverter(IntegerConverter):
 def install(app: Flask) -> None:
     app.url_map.converters["id"] = IdConverter
     app.before_request(_require_owner)
-    app.after_request(_add_headers)
+    app.after_request(add_headers)
 
 
 def limit_rates(app: Flask) -> None:
@@ -94,7 +94,7 @@ def _is_open_to_reviewer(reviewer: Owner) -> bool:
     return request.endpoint == "server.change_password"
 
 
-def _add_headers(response: Response) -> Response:
+def add_headers(response: Response) -> Response:
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     return response

@@ -1,0 +1,5 @@
+from flask import Request
+
+
+class JsonRequest(Request):
+    pass
