@@ -157,6 +157,6 @@ def _shown(summary: campaigns.Summary) -> Campaign:
         tasks=campaign.size,
         answers=summary.answers,
         workers=summary.workers,
-        join_url=link("join.join", token=campaign.join_token),
+        join_url=link("join.join", join_token=campaign.join_token),
         settings=named_settings.settings_of(campaign),
     )
