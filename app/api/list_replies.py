@@ -2,14 +2,21 @@
 
 from flask import Response
 from flask_openapi3.types import ResponseDict
+from werkzeug.exceptions import Gone
 
-from crowdsift.app.api.routing import instance, reply
+from crowdsift.app.api.errors import refusal
+from crowdsift.app.api.routing import instance, reply, routes
 from crowdsift.app.api.schemas import CampaignPath, Error, Page, PageQuery
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.campaigns import lists
 from crowdsift.app.services.common import campaigns
 
 LISTED: ResponseDict = {200: Page, 410: Error}
+
+
+@routes.errorhandler(lists.Lapsed)
+def _lapsed(error: lists.Lapsed) -> Response:
+    return refusal(Gone(str(error)))
 
 
 def campaign_at(path: CampaignPath) -> Campaign:

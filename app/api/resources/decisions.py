@@ -1,19 +1,21 @@
 """Adjudications."""
 
-import json
 from dataclasses import asdict
 
-from flask import Response, g
+from flask import Response, g, request
 from flask_openapi3.models import Tag
 from pydantic import BaseModel, Field
 
 from crowdsift.app.api.list_replies import LISTED, table_reply
-from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes
+from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes, unparsed_body
 from crowdsift.app.api.schemas import CampaignPath, PageQuery, Rows
-from crowdsift.app.files.tables.table import read_table
+from crowdsift.app.api.sent_rows import with_rows_apart
+from crowdsift.app.files.problems import check_size
+from crowdsift.app.limits import MEGABYTE
 from crowdsift.app.services.campaigns import decision_batches
 
 TAGS = [Tag(name="Decisions")]
+MOST_BYTES = 8 * MEGABYTE  # They are checked in the server's own process.
 
 
 class Decided(BaseModel):
@@ -32,8 +34,13 @@ def list_decisions(path: CampaignPath, query: PageQuery) -> Response:
     return table_reply("decisions", path, query)
 
 
-@routes.post(CAMPAIGN + "/decisions", tags=TAGS, responses={200: Decided})
-def add_decisions(path: CampaignPath, body: Rows) -> Response:
+@routes.post(
+    CAMPAIGN + "/decisions",
+    tags=TAGS,
+    responses={200: Decided},
+    openapi_extensions=unparsed_body(Rows),
+)
+def add_decisions(path: CampaignPath) -> Response:
     """Decide labels.
 
     A row has `task`, `decision`, `question` if there are several, and perhaps `reason`. It is
@@ -41,6 +48,7 @@ def add_decisions(path: CampaignPath, body: Rows) -> Response:
     stay as they are, and a team’s tasks can be decided only where its coders differ. If any row is
     bad, none is stored.
     """
-    table = read_table(json.dumps(body.rows).encode(), "rows.json")
+    check_size("The batch of decisions", request.content_length or 0, MOST_BYTES)
+    table = with_rows_apart(Rows)[1].table("decisions.json")
     counts = decision_batches.decide(instance(), path.campaign_id, table, g.token.name)
     return reply(Decided(**asdict(counts)))

@@ -177,8 +177,9 @@ def _store(
             rows.append(row | {"choice_id": entry.value, "replaced_choice_id": replaced})
     adding = insert(Known if campaign.has_codebook else Gold)
     renewed = ("value" if campaign.has_codebook else "choice_id", "ruled_by", "ruled_at", "reason")
-    adding = adding.on_conflict_do_update(set_={name: adding.excluded[name] for name in renewed})
-    session.connection().execute(adding, rows)
+    again = {name: adding.excluded[name] for name in renewed}
+    key = list(adding.table.primary_key)
+    session.connection().execute(adding.on_conflict_do_update(index_elements=key, set_=again), rows)
     if not campaign.has_codebook:
         decided = col(Lease.task_id).in_([entry.task_id for entry in changes])
         session.exec(update(Lease).where(decided).values(expired=True))

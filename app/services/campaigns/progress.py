@@ -6,7 +6,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.campaigns.overview import overview
 from crowdsift.app.services.common import campaigns
-from crowdsift.app.services.importing.steps import wait_for_refit
+from crowdsift.app.services.importing import steps
 from crowdsift.app.services.teams.progress import progress_of as team_progress
 
 
@@ -33,9 +33,16 @@ class Progress:
 
 
 def progress_of(instance: Instance, campaign: Campaign) -> Progress:
-    """Waits for the engine to take in every change, so that a program sees what it just did."""
-    wait_for_refit(instance, campaign)
-    campaign = campaigns.get(instance, campaign.id)
+    """Waits for an engine with every import and edit, so that a program sees what it just did.
+
+    New answers alone start no fit, since a program may ask every few seconds.
+    """
+    steps.carry_out(instance, campaign.id)
+    campaign, live = campaigns.get(instance, campaign.id), instance.live(campaign.id)
+    with live.if_loaded() as state:
+        is_behind = state is None or state.revision < campaign.revision
+    if is_behind:
+        live.refresh()
     now, team = overview(instance, campaign), None
     if campaign.has_team:
         coders = team_progress(instance, campaign).coders

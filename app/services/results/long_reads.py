@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sqlmodel import Session
 
-from crowdsift.app.errors import UserError
+from crowdsift.app.errors import Busy, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.models.imports import import_under_way
@@ -43,7 +43,7 @@ def work_out(
         if not isinstance(instance.runner, Scheduler) or not is_long(session, campaign):
             return work(session, campaign)
     if not _places.acquire(blocking=False):
-        raise UserError(BUSY)
+        raise Busy(BUSY)
     try:
         apart = partial(_from_file, instance.db.path, campaign_id, work)
         # The owner waits for a page, which a busy machine would starve at low priority.
@@ -57,7 +57,7 @@ def _from_file(
 ) -> Found:
     with closing(Database(path)) as db, db.read() as session:
         if import_under_way(session, campaign_id):
-            raise UserError(IMPORTING)
+            raise Busy(IMPORTING)
         return work(session, campaigns.load(session, campaign_id))
 
 
