@@ -1,5 +1,6 @@
 """One campaign on a running server."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdsift.client.errors import LabError
-from crowdsift.client.rows import Row, Rows, plain_rows, plain_value
+from crowdsift.client.rows import Row, Rows, plain_options, plain_rows, plain_value
 
 if TYPE_CHECKING:
     from crowdsift.client.connection import Connection
@@ -28,6 +29,7 @@ class Campaign:
 
     id: int
     name: str
+    notes: Sequence[str] = ()  # From `create_campaign`: how the tasks were read.
 
     def __init__(self, connection: "Connection", described: Mapping[str, Any]) -> None:
         self._connection = connection
@@ -45,7 +47,8 @@ class Campaign:
 
     def settings(self) -> dict[str, Any]:
         """Every setting, by the name that `update` takes."""
-        return dict(self._connection.get(self._path)["settings"])
+        now = self._connection.get(self._path)
+        return {**{key: now[key] for key in ("name", "state", "instructions")}, **now["settings"]}
 
     def update(self, **settings: Any) -> None:
         """Changes the settings given, such as `instructions`, `state` or `answers_per_task`."""
@@ -59,9 +62,10 @@ class Campaign:
         """The questions, with a row for each choice."""
         return self._rows("codebook")
 
-    def set_codebook(self, rows: Rows) -> None:
-        """Changes the questions to these."""
-        self._connection.send("PUT", f"{self._path}/codebook", {"rows": plain_rows(rows)})
+    def set_codebook(self, rows: Rows, **options: Any) -> list[str]:
+        """Replaces the questions, and says what changed. A risky edit needs `confirm=True`."""
+        body = {**plain_options(options), "rows": plain_rows(rows)}
+        return list(self._connection.send("PUT", f"{self._path}/codebook", body)["changes"])
 
     def add_tasks(self, rows: Rows, **options: Any) -> dict[str, Any]:
         """Adds tasks, and updates those whose `id` is there already. Returns what it counted."""
@@ -69,13 +73,14 @@ class Campaign:
 
     def add_files(self, *paths: str | PathLike[str], **options: Any) -> dict[str, Any]:
         """Adds tasks from a table, a zip, images or audio. Returns what it counted."""
-        with ExitStack() as opened:
-            files = [
-                ("files", (p.name, opened.enter_context(p.open("rb")))) for p in map(Path, paths)
-            ]
-            sent = self._connection.request(
-                "POST", f"{self._path}/files", files=files, data=plain_value(options)
-            )
+        query = plain_options(options)  # In a query, a list is one text.
+        if isinstance(query.get("choices"), list):
+            query["choices"] = json.dumps(query["choices"])
+        if isinstance(query.get("show"), list):
+            query["show"] = ",".join(query["show"])
+        with ExitStack() as stack:
+            files = [("files", stack.enter_context(Path(path).open("rb"))) for path in paths]
+            sent = self._connection.request("POST", f"{self._path}/files", query, files=files)
         return _counts(self._connection.outcome(sent))
 
     def add_gold(self, rows: Rows) -> dict[str, Any]:
@@ -97,7 +102,7 @@ class Campaign:
 
     def add_annotators(self, names: Sequence[str]) -> list[Row]:
         """Adds people by name, to the team if there is one. Each row has a personal `link`."""
-        body = {"names": plain_value([names] if isinstance(names, str) else names)}
+        body = plain_options({"names": [names] if isinstance(names, str) else names})
         return list(self._connection.send("POST", f"{self._path}/annotators", body)["rows"])
 
     def exclude(self, worker: str, excluded: bool = True) -> None:
@@ -157,7 +162,7 @@ class Campaign:
         return self._connection.rows(f"{self._path}/{kind}")
 
     def _add(self, kind: str, rows: list[Row], options: Mapping[str, Any]) -> dict[str, Any]:
-        body = {**plain_value(options), "rows": rows}
+        body = {**plain_options(options), "rows": rows}
         return _counts(self._connection.send("POST", f"{self._path}/{kind}", body))
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import httpx
-from tqdm.auto import tqdm
+from tqdm import tqdm  # tqdm.auto warns in a notebook that has no widgets.
 
 from crowdsift.client.errors import LabError
 from crowdsift.client.rows import plain_value

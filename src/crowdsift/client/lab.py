@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from crowdsift.client.campaign import Campaign
 from crowdsift.client.errors import LabError
-from crowdsift.client.rows import Rows, plain_rows, plain_value
+from crowdsift.client.rows import Rows, plain_options, plain_rows
 
 if TYPE_CHECKING:
     from crowdsift.client.connection import Connection
@@ -76,13 +76,13 @@ class Lab:
         choice. Without `answers_per_task`, a task closes once its label is sure. `options` are
         the API's other fields, such as `instructions`, `show` and `team`.
         """
-        body = plain_value(
-            {"name": name, "choices": choices, "answers_per_task": answers_per_task, **options}
-        )
+        asked = {"choices": choices, "answers_per_task": answers_per_task}
+        body = plain_options(options | {k: v for k, v in asked.items() if v is not None})
         if tasks is not None:
             body["tasks"] = plain_rows(tasks, ["text"])
         if codebook is not None:
             body["codebook"] = plain_rows(codebook)
-        given = {key: value for key, value in body.items() if value is not None or key in options}
-        job = self._connection.send("POST", "/campaigns", given)
-        return Campaign(self._connection, self._connection.get(f"/campaigns/{job['campaign_id']}"))
+        job = self._connection.send("POST", "/campaigns", {"name": name, **body})
+        made = Campaign(self._connection, self._connection.get(f"/campaigns/{job['campaign_id']}"))
+        made.notes = (job["result"] or {}).get("notes", [])
+        return made

@@ -1,5 +1,6 @@
 """Turns rows and values, as a notebook holds them, into plain JSON."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,6 +32,15 @@ def plain_rows(rows: Rows, columns: Sequence[str] = ()) -> list[Row]:
             plain.append(plain_value(_named(row, columns)))
         except TypeError as error:
             raise TypeError(f"Record {number}: {error}") from None
+    return plain
+
+
+def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's fields. Those that list names get the text that a cell would hold."""
+    plain: dict[str, Any] = plain_value(options)
+    for field in ("choices", "show", "team", "names"):
+        if isinstance(names := plain.get(field), list):
+            plain[field] = [n if isinstance(n, str | None) else json.dumps(n) for n in names]
     return plain
 
 
