@@ -19,7 +19,10 @@ class SentRows:
     @classmethod
     def of(cls, rows: Sequence[dict[str, Any]]) -> Self:
         starts = range(0, len(rows), ROWS_AT_ONCE)
-        parts = [json.dumps(rows[at : at + ROWS_AT_ONCE], ensure_ascii=False) for at in starts]
+        try:
+            parts = [json.dumps(rows[at : at + ROWS_AT_ONCE], ensure_ascii=False) for at in starts]
+        except RecursionError:
+            raise UserError("The rows are nested too deeply to be a table.") from None
         # Half an emoji goes back to being an escape, for the reader to refuse by its row.
         inner = [part[1:-1].encode(errors="backslashreplace") for part in parts]
         return cls(b"[%b]" % b",".join(inner), b"[%b]" % b"".join(inner[:1]))
@@ -28,21 +31,30 @@ class SentRows:
         return read_table(self.data, name)
 
 
-def set_rows_apart(body: bytes, key: str) -> tuple[Any, SentRows | None]:
-    """A JSON object with its list of rows under `key` emptied, and those rows.
-
-    Whatever is not such a list stays where it is, for the caller to refuse.
-    """
+def json_object(body: bytes) -> dict[str, Any]:
     try:
         sent = json.loads(body)
-        rows = sent.get(key) if isinstance(sent, dict) else None
-        if not isinstance(rows, list):
-            return sent, None
-        for number, row in enumerate(rows, start=1):
-            if not isinstance(row, dict):
-                raise UserError(f"Record {number} of “{key}” must be an object, with named cells.")
-        return sent | {key: []}, SentRows.of(rows)
-    except ValueError as error:
-        raise UserError(f"The request is not valid JSON: {error}.") from None
-    except RecursionError:
-        raise UserError("The request is nested too deeply to be a table.") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, character {error.colno}"
+        raise UserError(f"The request is not valid JSON at {place} ({error.msg}).") from None
+    except UnicodeDecodeError:
+        raise UserError("The request is not JSON in UTF-8.") from None
+    except (ValueError, RecursionError):
+        raise UserError("The request is nested too deeply, or has too long a number.") from None
+    if not isinstance(sent, dict):
+        raise UserError("The request must be one JSON object, between { and }.")
+    return sent
+
+
+def set_rows_apart(body: bytes, key: str) -> tuple[dict[str, Any], SentRows | None]:
+    """A JSON object with its list of rows under `key` emptied, and those rows.
+
+    Whatever is not a list stays where it is, for the caller to refuse.
+    """
+    sent = json_object(body)
+    if not isinstance(rows := sent.get(key), list):
+        return sent, None
+    for number, row in enumerate(rows, start=1):
+        if not isinstance(row, dict):
+            raise UserError(f"Record {number} of “{key}” must be an object, with named cells.")
+    return sent | {key: []}, SentRows.of(rows)

@@ -44,6 +44,8 @@ def start(instance: Instance, wanted: Wanted) -> Job:
     settings = dict(wanted.settings)
     team = _team(wanted, settings)
     named_settings.differences(Campaign(), settings)
+    if wanted.options.show and wanted.tasks is None:
+        raise InvalidValues({"show": "Name the columns to show when you send the tasks."})
     choices, codebook, notes = checked_choices(wanted.options.choices), None, list[str]()
     if wanted.codebook is not None:
         if choices:

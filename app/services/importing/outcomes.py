@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from crowdsift.app.files.problems import listed
 from crowdsift.app.services.common.jobs import JobResult
 from crowdsift.app.services.importing.answers.answer_changes import AnswerChanges
+from crowdsift.app.services.importing.answers.recode_imports import RecodeChanges
 from crowdsift.app.services.importing.changes import Changes
 from crowdsift.app.services.importing.gold_tables import GoldChanges
 from crowdsift.app.services.importing.prediction_changes import PredictionChanges
@@ -24,6 +25,8 @@ def outcome(
             message = "The campaign has no tasks yet."
         if changes.hidden:
             notes.append(f"Annotators will not see {listed(changes.hidden)}.")
+    elif isinstance(changes, RecodeChanges):
+        added, updated, unchanged = len(changes.rows), 0, 0 if changes.rows else changes.unchanged
     elif isinstance(changes, AnswerChanges):
         added, updated, unchanged = changes.added, changes.completed, changes.unchanged
     else:
