@@ -34,6 +34,7 @@ ERRORS = {
     "403": "The token is read-only.",
     "404": "There is no such campaign, task, annotator, job or route.",
     "409": "It does not fit what has happened since.",
+    "410": "The cursor has lapsed. Start the list again.",
     "413": "The request is too large.",
     "429": "Too much is being asked. Wait for the seconds in Retry-After, and send it again.",
     "507": "The server’s storage failed. Its disk may be full.",

@@ -83,7 +83,7 @@ def test_revoking_from_a_stale_page_spares_a_new_token_of_the_same_name(lab):
 
 def test_the_page_says_when_a_token_was_last_used(lab):
     secret = made_on_the_page(lab.owner)
-    assert "Made just now by owner. Never used." in lab.owner.text
+    assert "Made just now by owner" in lab.owner.text and "Never used." in lab.owner.text
     works(lab, secret)
     assert "Used in the last hour." in lab.owner.open("/server").text
     lab.clock.now += 3 * 86400

@@ -35,9 +35,10 @@ ROWS = {"rows": [{"id": "new", "text": "Is 9 even?"}]}
         (b'"{}"', "one JSON object"),
         (b'{"instructions": "\\ud83d"}', "half an emoji"),
         (b'{"\\ud83d": 1}', ""),
+        (b" " * 3_000_000, "limit of 2 MB"),
         (b'{"nmae": "x"}', "nmae"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_body_is_refused_with_its_cause(lab, body, words):
     campaign = lab.campaign(table(2))
@@ -49,6 +50,11 @@ def test_json_is_read_with_a_byte_order_mark_and_any_content_type(lab):
     campaign, body = lab.campaign(table(2)), '{"name": "Café"}'.encode("utf-8-sig")
     sent = {"data": body, "content_type": "application/x-www-form-urlencoded"}
     assert ok(Api(lab).patch(campaign.url, **sent))["name"] == "Café"
+
+
+def test_a_file_sent_to_a_route_for_rows_is_told_where_to_go(lab):
+    path, file = f"{lab.campaign(table(2)).url}/tasks", (io.BytesIO(b"text\nOne"), "tasks.csv")
+    assert "/files" in refusal(Api(lab).post(path, data={"files": file}))["message"]
 
 
 def test_an_unknown_route_or_method_is_refused_in_json(lab):

@@ -1,18 +1,23 @@
-"""Every route, as a stranger, annotators of several campaigns, a reviewer and the owner."""
+"""Every route, as a stranger, annotators of several campaigns, a reviewer, a program and the owner."""
 
 import io
+import re
 from copy import copy
 
 import pytest
+from api import Api
 from full_lab import FullLab, get_pages, png, rows_of
 from lab import Annotator, Visitor, table
 
+from crowdsift.app.api.application import create_api
+from crowdsift.app.services.admin import tokens
 from crowdsift.app.services.admin.addresses import OWN_PATHS
 
 # A route that is added to this list needs a test of its own below.
 OPEN_TO_ALL = {"static", "login.log_in", "login.log_out", "join.leave"}
 OPEN_TO_REVIEWERS = {"home.campaign_list", "server.change_password"}
 BEHIND_A_LINK = {"login.set_password", "join.join", "study.arrive"}
+OPEN_IN_THE_API = {"static", "reference.document", "reference.page"}
 VALUES = {
     **dict.fromkeys(["campaign_id", "task_id", "worker_id", "job_id", "owner_id"], 1),
     **dict.fromkeys(["lease_id", "answer_id", "skip_id", "question_id", "token_id"], 1),
@@ -152,6 +157,81 @@ def test_annotators_reach_only_their_own_tasks_answers_and_media(full, who):
     assert {row["worker_id"] for row in after["submission"] if row not in before["submission"]} <= {
         me
     }
+
+
+def api_requests(api, **values):
+    return requests_for(api, lambda endpoint: endpoint not in OPEN_IN_THE_API, **values)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+@pytest.mark.parametrize("who", ["nobody", "revoked", "cookie", "annotator", "hash", "basic"])
+def test_the_api_gives_and_changes_nothing_without_a_valid_token(full, who):
+    valid, revoked = Api(full).token, Api(full).token
+    tokens.revoke(full.instance, tokens.find(full.instance, revoked).id)
+    headers = {
+        "revoked": bearer(revoked),
+        "annotator": bearer(full.annotator.url.rsplit("/", 1)[1]),
+        "hash": bearer(tokens.find(full.instance, valid).token_hash),
+        "basic": {"Authorization": f"Basic {valid}"},
+    }.get(who)
+    client = full.owner.client if who == "cookie" else full.app.test_client()
+    asked, before = api_requests(create_api(full.app)), stored(full)
+    assert len(asked) > 25
+    for method, address in asked:
+        response = client.open(address, method=method, headers=headers, json={})
+        assert response.status_code == 401, address
+        assert "crowdsift token create" in response.json["error"]["message"]
+        assert response.headers["WWW-Authenticate"] == "Bearer"
+        assert "Set-Cookie" not in response.headers
+    assert stored(full) == before
+
+
+def test_a_read_only_token_changes_nothing(full):
+    headers, before = bearer(Api(full, read_only=True).token), stored(full)
+    changes = [asked for asked in api_requests(create_api(full.app)) if asked[0] != "GET"]
+    assert len(changes) > 10
+    for method, address in changes:
+        response = full.app.test_client().open(address, method=method, headers=headers, json={})
+        assert response.status_code == 403 and "read-only" in response.text, address
+    assert stored(full) == before
+
+
+def test_a_read_only_token_reads_everything_but_links_and_codes(full):
+    rows = stored(full)
+    keys = {
+        value
+        for table in rows.values()
+        for row in table
+        for column, value in row.items()
+        if value and isinstance(value, str) and re.search(r"token|_code$|^code$", column)
+    }
+    api, client = create_api(full.app), full.app.test_client()
+    places = [{"campaign_id": row["id"]} for row in rows["campaign"]]
+    places += [{"job_id": row["id"]} for row in rows["job"]]
+    reads = {a for at in places for method, a in api_requests(api, **at) if method == "GET"}
+    reader, writer = bearer(Api(full, read_only=True).token), bearer(Api(full).token)
+    seen_in_full = set()
+    for address in sorted(reads):
+        response = client.get(address, headers=reader)
+        assert response.status_code in (200, 400, 404), address
+        assert [key for key in keys if key.encode() in response.data] == [], address
+        if not address.endswith(("report", "agreement")):  # These are slow.
+            whole = client.get(address, headers=writer)
+            assert whole.status_code == response.status_code, address
+            seen_in_full |= {key for key in keys if key.encode() in whole.data}
+    assert {full.pictures.join_url[-22:], full.coder.url[-22:]} <= seen_in_full
+
+
+def test_the_pages_take_no_token(full):
+    visitor, headers = Visitor(full.app), bearer(Api(full).token)
+    form, before = csrf_of(visitor), stored(full)
+    for method, address in requests_for(full.app, is_owners):
+        response = visitor.client.open(address, method=method, data=form, headers=headers)
+        assert response.headers["Location"].startswith("/login"), address
+    assert stored(full) == before
 
 
 def test_a_tasks_own_image_comes_without_its_name_or_date(full):
