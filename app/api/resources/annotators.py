@@ -1,7 +1,7 @@
 """Annotators and their links."""
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import Field
 
 from crowdsift.app.api.list_replies import LISTED, campaign_at, page_reply, paging

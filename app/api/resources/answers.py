@@ -1,7 +1,7 @@
 """Answers coming out."""
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import Field
 
 from crowdsift.app.api.list_replies import campaign_at, paging

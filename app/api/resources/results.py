@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, Field
 
 from crowdsift.app.api.list_replies import LISTED, campaign_at, page_reply, paging, table_reply

@@ -1,7 +1,7 @@
 """Tasks, gold and predictions coming out."""
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 
 from crowdsift.app.api.list_replies import LISTED, table_reply
 from crowdsift.app.api.routing import CAMPAIGN, routes

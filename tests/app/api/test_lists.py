@@ -1,7 +1,7 @@
 """Tables coming out of the API: the downloads' rows, in pages that agree with each other."""
 
 import pytest
-from api import Api, ok, refusal
+from api import Api, done, ok, refusal
 from coded import coded_campaign, fill_all, give_gold
 from lab import table, wrong
 from recoding import plain_team
@@ -120,3 +120,14 @@ def test_progress_of_a_team(lab):
     now = ok(Api(lab).get(f"{made.url}/progress"))
     assert now["team"] == [{"worker": name, "done": 2, "tasks": 2} for name in ("Ann", "Ben")]
     assert now["by_status"]["conflict"] == 1
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_gold_can_be_sent_back_as_it_came(lab, coded):
+    made = coded_campaign(lab) if coded else lab.campaign(table(3, gold=2))
+    if coded:
+        give_gold(made, {"t0": {"even": "yes", "factors": "3|4"}, "t1": {"half": "0.5"}})
+    api, path = Api(lab), f"{made.url}/gold"
+    rows = api.rows(path)
+    done(api.post(path, {"rows": rows}))
+    assert len(rows) == 2 and api.rows(path) == rows
