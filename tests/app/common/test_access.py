@@ -1,4 +1,4 @@
-"""Every route, as a stranger, annotators of several campaigns, a reviewer, a program and the owner."""
+"""Every route, as a stranger, annotators, a reviewer, a program and the owner."""
 
 import io
 import re

@@ -1,0 +1,69 @@
+"""Schemathesis sends each route valid and invalid requests, made from the OpenAPI file."""
+
+import os
+
+import pytest
+import schemathesis
+from api import Api
+from coded import coded_campaign
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from lab import Lab, table
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from crowdsift.app.api import guards
+
+# For a longer search, raise the first and change the second.
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 6))
+SEED = int(os.environ.get("SCHEMATHESIS_SEED", 1))
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+@pytest.fixture(scope="module")
+def fuzzed(tmp_path_factory):
+    """A lab with a plain campaign and one with a codebook."""
+    lab = Lab(tmp_path_factory.mktemp("fuzzed"))
+    lab.campaign(table(4, gold=1)).join("Ana").answer_all()
+    coded_campaign(lab, name="Coded").join("Ben")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(guards, "MAX_REQUESTS_A_MINUTE", 10**6)
+        yield lab
+    lab.instance.close()
+
+
+def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(fuzzed):
+    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", fuzzed.app)
+    headers = {"Authorization": f"Bearer {Api(fuzzed).token}"}
+    operations = [found.ok() for found in schema.get_all_operations()]
+    # Reads come first, before anything has been paused or renamed.
+    operations.sort(key=lambda operation: operation.method.upper() != "GET")
+    succeeded = set()
+
+    @seed(SEED)
+    @settings(
+        max_examples=EXAMPLES,
+        derandomize=False,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(data=st.data())
+    def send(operation, mode, data):
+        case = data.draw(operation.as_strategy(generation_mode=mode))
+        if mode is GenerationMode.POSITIVE or data.draw(st.integers(0, 4)) < 4:
+            # Random ids would seldom get past a 404.
+            known = {name: data.draw(st.integers(1, 2)) for name in case.path_parameters or ()}
+            case.path_parameters = known
+        if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
+            succeeded.add(operation.label)
+
+    for operation in operations:
+        for mode in GenerationMode:
+            send(operation, mode)
+    assert len(succeeded) >= 20, {operation.label for operation in operations} - succeeded
