@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from crowdsift.app.api import cursors, job_replies

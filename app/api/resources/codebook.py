@@ -1,7 +1,7 @@
 """A campaign's questions, as the rows of a codebook."""
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import Field
 
 from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes, unparsed_body

@@ -1,7 +1,7 @@
 """Files going into a campaign, as on its page."""
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import Field
 
 from crowdsift.app.api import job_replies

@@ -3,7 +3,7 @@
 from functools import partial
 
 from flask import Response
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import Field
 
 from crowdsift.app.api import job_replies

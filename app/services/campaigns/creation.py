@@ -43,7 +43,7 @@ def start(instance: Instance, wanted: Wanted) -> Job:
         name = campaigns.available_name(session, wanted.name)
     settings = dict(wanted.settings)
     team = _team(wanted, settings)
-    named_settings.differences(Campaign(), settings)
+    named_settings.differences(Campaign(name=name, domain_id=0, created_at=0), settings)
     if wanted.options.show and wanted.tasks is None:
         raise InvalidValues({"show": "Name the columns to show when you send the tasks."})
     choices, codebook, notes = checked_choices(wanted.options.choices), None, list[str]()

@@ -93,7 +93,8 @@ def _store(instance: Instance, session: Session, campaign: Campaign, new: dict[s
     if new.keys() & {"name", "instructions"}:
         settings.describe_in(session, campaign, values["name"], values["instructions"])
     if new.keys() & _COLLECTION:
-        collection = _part(values, _COLLECTION) | {"fixed_answers": new.get("fixed_answers")}
+        collection = _part(values, _COLLECTION)
+        collection["fixed_answers"] = new.get("fixed_answers")  # Checked only if it is changed.
         settings.set_collection_in(session, campaign, Collection(**collection))
     if training := _part(new, _TRAINING):
         setup.configure_in(instance, session, campaign, Training.of(campaign, **training))

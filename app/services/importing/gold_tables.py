@@ -88,8 +88,9 @@ def _new_gold(
     changes: GoldChanges,
 ) -> Iterator[tuple[str, object]]:
     """Each task whose gold would change, with the value for its step. Ends by refusing bad rows."""
-    rows = dict(zip(table.values(task_column_of(table, None)), table.rows, strict=True))
-    problems = []
+    named = list(zip(table.values(task_column_of(table, None)), table.rows, strict=True))
+    problems = [f"{table.place(row)}: It names no task." for task, row in named if not task]
+    rows = dict(named)
     for written, value in given.items():
         name = written if written in stored.ids else without_point(written)
         try:

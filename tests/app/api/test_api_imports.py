@@ -52,6 +52,7 @@ def test_rows_sent_twice_are_added_once(api, campaign, kind, rows):
         ("tasks", {"id": "a", "text": "A"}, {"id": "b", "text": "half \ud83d"}),
         ("gold", {"task": "t0", "gold": "yes"}, {"task": "t1", "gold": "maybe"}),
         ("gold", {"task": "t0", "gold": "yes"}, {"task": "t9", "gold": "yes"}),
+        ("gold", {"task": "t0", "gold": "yes"}, {"task": None, "gold": "yes"}),
         ("answers", ANSWERS[0], {"task": "t1", "worker": "\0", "label": "no"}),
         ("predictions", PREDICTIONS[0], PREDICTIONS[1] | {"label": "maybe"}),
     ],
