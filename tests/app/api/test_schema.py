@@ -24,6 +24,22 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+ROWS = {
+    "tasks": {"id": "t2", "text": "Is 9 even?", "choices": "yes|no", "gold": "no"},
+    "gold": {"task": "t2", "gold": "yes"},
+    "answers": {"task": "t1", "worker": "Cy", "label": "no", "seconds": 3},
+    "predictions": {"task": "t1", "model": "m", "label": "no", "confidence": 0.5},
+    "decisions": {"task": "t3", "decision": "no", "reason": "It is odd"},
+    "codebook": {"question": "why", "type": "text", "choice": None, "required": "no"},
+}
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text()
+CELLS = SCALARS | st.lists(SCALARS, max_size=2) | st.dictionaries(st.text(), SCALARS, max_size=2)
+
+
+def rows_like(row):
+    """Copies of a good row, each with at most one cell replaced."""
+    change = st.dictionaries(st.sampled_from(list(row)), CELLS, max_size=1)
+    return st.lists(change.map(lambda changed: row | changed), min_size=1, max_size=2)
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +76,10 @@ def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(fuzzed):
             # Random ids would seldom get past a 404.
             known = {name: data.draw(st.integers(1, 2)) for name in case.path_parameters or ()}
             case.path_parameters = known
+        row = operation.method.upper() != "GET" and ROWS.get(operation.path.split("/")[-1])
+        if row and mode is GenerationMode.POSITIVE and data.draw(st.booleans()):
+            # Nor would random rows get past the search for their columns.
+            case.body = {"rows": data.draw(rows_like(row))}
         if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
             succeeded.add(operation.label)
 

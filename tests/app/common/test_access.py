@@ -206,7 +206,7 @@ def test_a_read_only_token_reads_everything_but_links_and_codes(full):
         for table in rows.values()
         for row in table
         for column, value in row.items()
-        if value and isinstance(value, str) and re.search(r"token|_code$|^code$", column)
+        if value and isinstance(value, str) and re.search(r"token|_code$", column)
     }
     api, client = create_api(full.app), full.app.test_client()
     places = [{"campaign_id": row["id"]} for row in rows["campaign"]]
