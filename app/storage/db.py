@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import URL, Engine, event
 from sqlmodel import Session, create_engine
@@ -20,11 +21,33 @@ PAUSE_SECONDS = 0.11
 READER_PATIENCE_SECONDS = 0.3
 
 
+class _Connection(sqlite3.Connection):
+    """A connection whose rollback, which the pool does on its return, also ends its queries.
+
+    A query that is left half read, as by an error, keeps its view of the database even past a
+    rollback. The next to take the connection would then miss every later write.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def cursor(self) -> sqlite3.Cursor:  # type: ignore[override]
+        self._cursors.add(cursor := super().cursor())
+        return cursor
+
+    def rollback(self) -> None:
+        for cursor in list(self._cursors):
+            cursor.close()
+        self._cursors.clear()
+        super().rollback()
+
+
 def connect(path: Path, *, foreign_keys: bool = True, **pool_options: Any) -> Engine:
     """An engine whose connections begin no transaction by themselves."""
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None, "factory": _Connection},
         **pool_options,
     )
 
