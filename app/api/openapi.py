@@ -28,6 +28,11 @@ In Python, `crowdsift.connect(url, token)` does all of the following for you.
   in a request, {MAX_PAGE_ROWS:,} rows in a page, {MAX_REQUESTS_A_MINUTE:,} requests a minute for
   each token, and {MAX_REQUESTS_AT_ONCE} at once for all of them.
 """
+# The routes' tags, in the order of a study.
+GROUPS = (
+    *("Campaigns", "Codebook", "Tasks", "Annotators", "Answers", "Predictions", "Decisions"),
+    *("Results", "Jobs"),
+)
 ERRORS = {
     "400": "Something in the request is wrong. Nothing was stored.",
     "401": "There is no token, or it is not known or was revoked.",
@@ -48,7 +53,7 @@ _KEY = {
 
 
 def completed(generated: dict[str, Any]) -> dict[str, Any]:
-    document = deepcopy(generated)
+    document = deepcopy(generated) | {"tags": [{"name": name} for name in GROUPS]}
     for methods in document["paths"].values():
         for method, operation in methods.items():
             if "description" in operation:  # The library joins a docstring's lines with HTML.

@@ -15,6 +15,7 @@ from crowdsift.app.api.routing import PREFIX
 pages = Blueprint("reference", __name__, url_prefix=PREFIX)
 
 Schema = dict[str, Any]
+_NULL = {"type": "null"}
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 
@@ -36,11 +37,11 @@ def document() -> Schema:
 @pages.get("/docs")
 def page() -> str:
     described = document()
-    groups: dict[str, list[Schema]] = {}
+    groups: dict[str, list[Schema]] = {name: [] for name in openapi.GROUPS}
     for path, methods in described["paths"].items():
         for method, operation in methods.items():
             route = {"method": method.upper(), "path": path.removeprefix(PREFIX), **operation}
-            groups.setdefault(operation["tags"][0], []).append(route)
+            groups[operation["tags"][0]].append(route)
     return render_template(
         "api/reference.html",
         introduction=described["info"]["description"],
@@ -63,7 +64,10 @@ def _fields(shape: Schema) -> Iterator[Field]:
 def _parameters(operation: Schema) -> Iterator[Field]:
     for parameter in operation.get("parameters", ()):
         if parameter["in"] == "query":
-            yield _field(parameter["name"], parameter["schema"], parameter.get("required", False))
+            schema = parameter["schema"]
+            # An address cannot hold the null that stands for leaving it out.
+            schema = schema | {"anyOf": [s for s in schema.get("anyOf", ()) if s != _NULL]}
+            yield _field(parameter["name"], schema, parameter.get("required", False))
 
 
 def _field(name: str, schema: Schema, required: bool) -> Field:
