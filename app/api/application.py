@@ -1,7 +1,7 @@
 """The API's Flask application."""
 
 from flask import Flask
-from flask_openapi3.models import Info
+from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 
 from crowdsift.app.api import errors, guards, openapi, reference, repeats

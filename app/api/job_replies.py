@@ -1,5 +1,7 @@
 """A job, as the API shows it."""
 
+from typing import Any, cast
+
 from flask import Response, url_for
 
 from crowdsift.app import models
@@ -13,7 +15,7 @@ def shown(job: models.Job) -> Job:
     return Job(
         id=job.id,
         title=job.title,
-        state=job.state.value,
+        state=cast(Any, job.state.value),
         progress=1.0 if done else job.progress,
         campaign_id=job.campaign_id,
         message=job.message,

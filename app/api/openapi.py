@@ -53,7 +53,8 @@ _KEY = {
 
 
 def completed(generated: dict[str, Any]) -> dict[str, Any]:
-    document = deepcopy(generated) | {"tags": [{"name": name} for name in GROUPS]}
+    document = deepcopy(generated)
+    document["tags"] = [{"name": name} for name in GROUPS]
     for methods in document["paths"].values():
         for method, operation in methods.items():
             if "description" in operation:  # The library joins a docstring's lines with HTML.

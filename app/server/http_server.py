@@ -54,6 +54,7 @@ def _channel_for(app: Flask) -> type[HTTPChannel]:
     instance = app.extensions["crowdsift"]
 
     class Parser(HTTPRequestParser):
+        path: str
         api_refusal: HTTPException | None = None  # What a program is told if its body is too big.
 
         def parse_header(self, header_plus: bytes) -> None:
@@ -97,7 +98,7 @@ class _JsonError(Error):
     def __init__(self, refusal: HTTPException) -> None:
         self.refusal = refusal
 
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+    def to_response(self, ident: str | None = None) -> Any:  # Its stub says text, for bytes.
         headers = dict(self.refusal.get_headers()) | {"Content-Type": "application/json"}
         body = json.dumps(refusals.error_body(self.refusal.description or ""))
         return f"{self.refusal.code} {self.refusal.name}", list(headers.items()), body.encode()

@@ -1,7 +1,7 @@
 """Watching and cancelling long work."""
 
 from flask import Response, abort
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, Field
 
 from crowdsift.app.api.job_replies import shown
