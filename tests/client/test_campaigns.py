@@ -1,6 +1,7 @@
 """The client against a real server."""
 
 import csv
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -149,6 +150,26 @@ def test_files_become_tasks(remote, tmp_path):
     assert made.add_files(*tmp_path.glob("*.png"), choices=["1,000", 2])["added"] == 2
     assert {row["media"] for row in made.labels()} == {"owl.png", "hibou é.png"}
     assert [row["choice"] for row in made.codebook()] == ["1,000", "2"]
+
+
+def test_a_table_finds_its_images_in_a_folder_or_a_zip(remote, tmp_path):
+    for number, name in enumerate(("cats/1.png", "dogs/1.png", ".hidden/1.png")):
+        (image := tmp_path / "photos" / name).parent.mkdir(parents=True)
+        image.write_bytes(png(number))
+    (table := tmp_path / "tasks.csv").write_text("id,image\nc,cats/1.png\nd,dogs/1.png\n")
+    zipped = shutil.make_archive(tmp_path / "all", "zip", tmp_path / "photos")
+    made = remote.create_campaign("Pets", choices=["cat", "dog"])
+    assert made.add_files(table, tmp_path / "photos")["added"] == 2
+    assert made.add_files(table, zipped)["unchanged"] == 2
+    with pytest.raises(ValueError, match="Two files are called"):
+        made.add_files(*tmp_path.glob("photos/*/1.png"))
+
+
+def test_refused_imports_leave_the_next_request_unharmed(campaign):
+    campaign.add_answers([("t0", "Ann", "yes"), ("t1", "Ann", "no")])
+    for _ in range(6):
+        with pytest.raises(LabError, match="“maybe” is not one of the choices"):
+            campaign.add_answers([("t2", "Ann", "maybe")])
 
 
 def test_a_deleted_campaign_is_not_mistaken_for_the_next(remote, campaign):

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
@@ -83,6 +84,15 @@ def test_it_waits_for_a_job_and_raises_its_problems(scripted):
     assert failed.value.problems == error["problems"]
     with pytest.raises(crowdsift.LabError, match="It was cancelled"):
         scripted.client.send("POST", "/campaigns", {})
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_a_job_shows_a_bar_if_asked(scripted, monkeypatch, capsys, progress):
+    monkeypatch.setattr(connection, "BAR_AFTER_SECONDS", 0)
+    scripted.replies += [job("running", 202), job("done")]
+    with closing(Connection(scripted.url, TOKEN, progress)) as client:
+        assert client.send("POST", "/campaigns", {})["state"] == "done"
+    assert ("Importing:   0%|" in capsys.readouterr().err) == progress
 
 
 @pytest.mark.parametrize(

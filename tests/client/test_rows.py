@@ -51,7 +51,7 @@ def test_tuples_and_texts_are_given_their_columns():
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
-        ("tasks.csv", "send a file with add_files"),
+        ("tasks.csv", "Read a file first"),
         ({"text": "One"}, "Put a single row in a list"),
         ([{"text": "One"}, {"text": b"Two"}], "Record 2: A value of type bytes"),
         ([(1, "yes")], r"Record 1: .* or \(task, worker, label\)"),

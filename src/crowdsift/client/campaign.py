@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdsift.client.errors import LabError
 from crowdsift.client.rows import Row, Rows, plain_options, plain_rows, plain_value
+from crowdsift.client.uploads import parts_of
 
 if TYPE_CHECKING:
     from crowdsift.client.connection import Connection
@@ -72,14 +72,13 @@ class Campaign:
         return self._add("tasks", plain_rows(rows, ["text"]), options)
 
     def add_files(self, *paths: str | PathLike[str], **options: Any) -> dict[str, Any]:
-        """Adds tasks from a table, a zip, images or audio. Returns what it counted."""
+        """Adds tasks from a table, images, audio, a zip or a folder. Returns what it counted."""
         query = plain_options(options)  # In a query, a list is one text.
         if isinstance(query.get("choices"), list):
             query["choices"] = json.dumps(query["choices"])
         if isinstance(query.get("show"), list):
             query["show"] = ",".join(query["show"])
-        with ExitStack() as stack:
-            files = [("files", stack.enter_context(Path(path).open("rb"))) for path in paths]
+        with parts_of([Path(path) for path in paths]) as files:
             sent = self._connection.request("POST", f"{self._path}/files", query, files=files)
         return _counts(self._connection.outcome(sent))
 

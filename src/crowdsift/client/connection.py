@@ -21,6 +21,7 @@ TIMEOUT = httpx.Timeout(300, connect=10)
 PAUSES = (0.5, 1, 2, 4, 8, 15)
 MOST_SECONDS_HELD_BACK = 300
 POLL_SECONDS = 0.25
+BAR_AFTER_SECONDS = 1
 
 _NEW_TOKEN = "Make one on the Server page, or with `crowdsift token create NAME`."
 _UNAVAILABLE = (502, 503, 504)
@@ -126,7 +127,9 @@ class Connection:
         return "The job could not be cancelled, so the server may still store all of it."
 
     def _bar(self, **look: Any) -> "tqdm[Any]":
-        return tqdm(delay=1, leave=False, disable=not self._progress, **look)
+        return tqdm(
+            delay=BAR_AFTER_SECONDS, miniters=0, leave=False, disable=not self._progress, **look
+        )
 
     def _json(self, response: httpx.Response) -> Any:
         try:

@@ -15,7 +15,7 @@ def connect(url: str, token: str, *, progress: bool = True) -> "Lab":
     """Connects to a running crowdsift, and checks that it takes the token.
 
     `url` is the address of its home page. A token comes from the Server page, or from
-    `crowdsift token create NAME`. With `progress`, whatever takes over a second shows a bar.
+    `crowdsift token create NAME`. With `progress`, long imports and lists show a bar.
 
         lab = crowdsift.connect("http://127.0.0.1:8350", os.environ["CROWDSIFT_TOKEN"])
         labels = lab.campaign("Reviews").labels()

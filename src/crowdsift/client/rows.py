@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -24,7 +24,7 @@ def plain_rows(rows: Rows, columns: Sequence[str] = ()) -> list[Row]:
     if isinstance(rows, str | bytes | PurePath | Mapping):
         raise TypeError(
             f"Rows must be a list of dicts or a data frame, not a {type(rows).__name__}. "
-            "Put a single row in a list, and send a file with add_files."
+            "Put a single row in a list. Read a file first, or send tasks with add_files."
         )
     plain = []
     for number, row in enumerate(_records(rows), start=1):
@@ -84,11 +84,16 @@ def _plain_number(number: float) -> float | str | None:
     return int(number) if number.is_integer() and abs(number) <= _EXACT_UP_TO else number
 
 
-def _records(rows: Any) -> Iterable[Any]:
+def _records(rows: Any) -> Iterator[Any]:
     if hasattr(rows, "iter_rows"):
-        return iter(rows.iter_rows(named=True))
-    if not hasattr(rows, "itertuples"):
-        return iter(rows)
+        yield from rows.iter_rows(named=True)
+    elif hasattr(rows, "itertuples"):
+        yield from _pandas_records(rows)
+    else:
+        yield from rows
+
+
+def _pandas_records(rows: Any) -> Iterator[Row]:
     if levels := [name for name in rows.index.names if name is not None and name not in rows]:
         rows = rows.reset_index(levels)
     names = [str(name) for name in rows.columns]
