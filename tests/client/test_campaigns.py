@@ -161,6 +161,7 @@ def test_a_table_finds_its_images_in_a_folder_or_a_zip(remote, tmp_path):
     made = remote.create_campaign("Pets", choices=["cat", "dog"])
     assert made.add_files(table, tmp_path / "photos")["added"] == 2
     assert made.add_files(table, zipped)["unchanged"] == 2
+    assert made.media("d") == made.media("d", "dogs/1.png") == png(1)
     with pytest.raises(ValueError, match="Two files are called"):
         made.add_files(*tmp_path.glob("photos/*/1.png"))
 

@@ -8,10 +8,12 @@ from sqlmodel import Session, col, select
 
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import NotFound
+from crowdsift.app.files.problems import listed, quoted
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
 from crowdsift.app.services.tasks.shown_fields import ShownField, arranged
 from crowdsift.app.storage.codebooks import codebook_at
+from crowdsift.app.storage.fields import files_of
 from crowdsift.app.storage.media import media_type
 from crowdsift.app.storage.plain_sql import plain_sql
 
@@ -73,12 +75,12 @@ def card_for(session: Session, task_id: int, worker_id: int | None = None) -> Ca
             swapped,
             _fields(named, codebook, swapped),
         )
-    listed = (
+    in_order = (
         "SELECT id, text FROM choice"
         " WHERE campaign_id = ? AND task_id IS ? AND question_id IS NULL ORDER BY position"
     )
-    own = plain_sql(session, listed, campaign_id, task_id)
-    choices = dict(own or plain_sql(session, listed, campaign_id, None))
+    own = plain_sql(session, in_order, campaign_id, task_id)
+    choices = dict(own or plain_sql(session, in_order, campaign_id, None))
     return Card(task_id, text, media, choices, fields=_fields(named, None, False))
 
 
@@ -101,6 +103,23 @@ def load_task(session: Session, campaign: Campaign, task_id: int) -> Task:
 def card_of(instance: Instance, campaign: Campaign, task_id: int) -> Card:
     with instance.db.read() as session:
         return card_for(session, load_task(session, campaign, task_id).id)
+
+
+def media_of(instance: Instance, campaign: Campaign, task_name: str, file_name: str | None) -> str:
+    """The stored name of a task's file, by its name in the upload, or else of its first file."""
+    query = select(Task).where(Task.within(campaign), Task.name == task_name)
+    with instance.db.read() as session:
+        task = session.exec(query).first()
+    if task is None:
+        raise NotFound(f"This campaign has no task {quoted(task_name)}.")
+    if task.media is None:
+        raise NotFound("This task has no image or audio.")
+    if file_name is None:
+        return task.media
+    files = dict(files_of(task.fields)) or {task.media_name or "": task.media}
+    if file_name not in files:
+        raise NotFound(f"This task has no file {quoted(file_name)}. It has {listed(list(files))}.")
+    return files[file_name]
 
 
 def card_after(instance: Instance, campaign: Campaign, task_id: int) -> Card | None:

@@ -153,6 +153,11 @@ class Campaign:
         """The campaign's state, and its counts of tasks, answers and annotators."""
         return dict(self._connection.get(f"{self._path}/progress"))
 
+    def media(self, task: str | int, name: str | None = None) -> bytes:
+        """A task's image or audio. If it has several files, `name` says which."""
+        query = {"task": str(task)} | ({} if name is None else {"name": name})
+        return self._connection.request("GET", f"{self._path}/media", query).content
+
     def report(self) -> str:
         """The quality report, as one page of HTML."""
         return self._connection.request("GET", f"{self._path}/report").text

@@ -13,6 +13,7 @@ import pytest
 from api import Api, done, ok, refusal
 from bs4 import BeautifulSoup
 from lab import table
+from real_server import Server
 
 from crowdsift.app.api import cursors, guards, refusals, repeats
 from crowdsift.app.errors import InvalidValues
@@ -107,14 +108,22 @@ def test_too_much_json_is_refused(lab, monkeypatch):
     assert Api(lab).post(f"{campaign.url}/tasks", ROWS).status_code == 413
 
 
-def test_the_server_refuses_a_big_body_unread_unless_a_full_token_sends_it(server):
-    full = server.command("token", "create", "a").stdout.strip()
-    reader = server.command("token", "create", "b", "--read-only").stdout.strip()
+@pytest.fixture
+def proxied(tmp_path):
+    running = Server(tmp_path / "lab", "--base-url", "http://127.0.0.1/lab")
+    yield running
+    running.kill()
+
+
+@pytest.mark.parametrize("sent_with", ["", "/lab"])
+def test_a_big_body_is_refused_unread_unless_a_full_token_sends_it(proxied, sent_with):
+    full = proxied.command("token", "create", "a").stdout.strip()
+    reader = proxied.command("token", "create", "b", "--read-only").stdout.strip()
 
     def send(token, length, body=None, **headers):
         headers |= {"Authorization": f"Bearer {token}", "Content-Length": str(length)}
-        with closing(HTTPConnection("127.0.0.1", int(server.port), timeout=60)) as connection:
-            connection.request("POST", "/api/v1/campaigns/1/tasks", body, headers)
+        with closing(HTTPConnection("127.0.0.1", int(proxied.port), timeout=60)) as connection:
+            connection.request("POST", f"{sent_with}/api/v1/campaigns/1/tasks", body, headers)
             response = connection.getresponse()
             return response.status, json.load(response)["error"]["message"]
 

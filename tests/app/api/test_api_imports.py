@@ -5,6 +5,7 @@ import json
 
 import pytest
 from api import Api, done, ok, refusal
+from full_lab import png
 from lab import Campaign, table
 from PIL import Image
 
@@ -153,3 +154,18 @@ def test_a_big_body_is_decoded_in_another_process(api, campaign, monkeypatch):
 def test_a_body_that_holds_no_rows_is_refused(api, campaign, body):
     sent = api.post(f"{campaign.url}/tasks", data=body, content_type="application/json")
     assert sent.status_code == 400 and refusal(sent)["message"]
+
+
+def test_a_tasks_files_come_out_by_the_names_that_its_row_gives(lab, api):
+    files = {"a.png": png(1), "b.png": png(2), "t.csv": b"id,before,after\nx/1,a.png,b.png"}
+    pair = f"/campaigns/{done(api.post('/campaigns', {'name': 'Pair'}))['campaign_id']}"
+    sent = {"files": [(io.BytesIO(data), name) for name, data in files.items()]}
+    done(api.post(f"{pair}/files?choices=yes,no&show=before,after", data=sent))
+    single = lab.campaign({"b.png": png(2)}, "Single").url
+    [row], [alone] = api.rows(f"{pair}/tasks"), api.rows(f"{single}/tasks")
+    first = api.get(f"{pair}/media", task=row["task"])
+    assert (first.mimetype, first.data) == ("image/png", png(1))
+    assert api.get(f"{pair}/media", task="x/1", name=row["after"]).data == png(2)
+    assert api.get(f"{single}/media", task=alone["task"], name=alone["media"]).data == png(2)
+    assert "It has “a.png”" in refusal(api.get(f"{pair}/media", task="x/1", name="c"))["message"]
+    assert api.get(f"{single}/media", task="x/1").status_code == 404

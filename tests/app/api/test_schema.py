@@ -56,10 +56,11 @@ def fuzzed(tmp_path_factory):
 
 def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(fuzzed):
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", fuzzed.app)
+    schema.validate()
     headers = {"Authorization": f"Bearer {Api(fuzzed).token}"}
     operations = [found.ok() for found in schema.get_all_operations()]
-    # Reads come first, before anything has been paused or renamed.
-    operations.sort(key=lambda operation: operation.method.upper() != "GET")
+    # Reads come after the changes, and so meet whatever those have stored.
+    operations.sort(key=lambda operation: {"GET": 1, "DELETE": 2}.get(operation.method.upper(), 0))
     succeeded = set()
 
     @seed(SEED)
