@@ -127,6 +127,12 @@ def test_a_wrong_address_is_named_at_once(scripted, reply, said):
     assert len(scripted.requests) == 1
 
 
+def test_the_address_of_the_reference_page_will_do(scripted):
+    scripted.replies.append((200, {"rows": []}, {}))
+    crowdsift.connect(f"{scripted.url}/lab/api/v1/docs#group-1", TOKEN).close()
+    assert scripted.requests[0][1] == "/lab/api/v1/campaigns?limit=1"
+
+
 def test_no_error_holds_the_token():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))

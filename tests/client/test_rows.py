@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdsift.client.rows import plain_rows, plain_value
+from crowdsift.client.rows import codebook_rows, plain_rows, plain_value
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,28 @@ def test_tuples_and_texts_are_given_their_columns():
 def test_what_is_no_table_is_refused_with_the_cause(rows, said):
     with pytest.raises((TypeError, ValueError), match=said):
         plain_rows(rows, ["task", "worker", "label"])
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_codebook_can_be_a_file(tmp_path, delimiter):
+    text = '\ufeffquestion|type|choice\r\nmood|single|"très, très"\r\n||\r\n||01|\r\n'
+    (path := tmp_path / "codebook.csv").write_bytes(text.replace("|", delimiter).encode())
+    rows = [
+        {"question": "mood", "type": "single", "choice": "très, très"},
+        {"question": "", "type": "", "choice": "01"},
+    ]
+    assert codebook_rows(path) == codebook_rows(str(path)) == codebook_rows(rows) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "said"),
+    [
+        ("codebook.xlsx", b"PK", "pass it as a data frame"),
+        ("codebook.csv", "question\nété".encode("cp1252"), "not a CSV file in UTF-8"),
+        ("codebook.csv", b"question,prompt\nmood,Glad, or sad?", "Record 1 .* more cells"),
+    ],
+)
+def test_a_codebook_file_that_would_be_misread_is_refused(tmp_path, name, data, said):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(ValueError, match=said):
+        codebook_rows(tmp_path / name)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crowdsift.client.errors import LabError
-from crowdsift.client.rows import Row, Rows, plain_options, plain_rows, plain_value
+from crowdsift.client.rows import Row, Rows, codebook_rows, plain_options, plain_rows, plain_value
 from crowdsift.client.uploads import parts_of
 
 if TYPE_CHECKING:
@@ -62,9 +62,9 @@ class Campaign:
         """The questions, with a row for each choice."""
         return self._rows("codebook")
 
-    def set_codebook(self, rows: Rows, **options: Any) -> list[str]:
+    def set_codebook(self, rows: Rows | str | PathLike[str], **options: Any) -> list[str]:
         """Replaces the questions, and says what changed. A risky edit needs `confirm=True`."""
-        body = {**plain_options(options), "rows": plain_rows(rows)}
+        body = {**plain_options(options), "rows": codebook_rows(rows)}
         return list(self._connection.send("PUT", f"{self._path}/codebook", body)["changes"])
 
     def add_tasks(self, rows: Rows, **options: Any) -> dict[str, Any]:

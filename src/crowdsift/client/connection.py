@@ -176,7 +176,7 @@ def _home(url: str) -> str:
             "Give the lab's address first, with no user name in it, and then the token: "
             'connect("http://127.0.0.1:8350", token).'
         )
-    path = parts.path.rstrip("/").removesuffix("/api/v1")
+    path = re.sub(r"/api/v1(/.*)?$", "", parts.path.rstrip("/"))
     return f"{parts.scheme}://{parts.netloc}{path}"
 
 

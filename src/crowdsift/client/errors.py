@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 class LabError(Exception):
     """The server refused a request, or could not be reached. The message says what to do.
 
-    `status` is the HTTP status, or None without a reply or for a job that failed. `problems` has a
+    `status` is the HTTP status, or None without a reply or if a long job failed. `problems` has a
     sentence for each bad row, and `fields` one for each bad setting, by its name.
     """
 

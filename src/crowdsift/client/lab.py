@@ -1,11 +1,12 @@
 """A running server, and the way to connect to one."""
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 from crowdsift.client.campaign import Campaign
 from crowdsift.client.errors import LabError
-from crowdsift.client.rows import Rows, plain_options, plain_rows
+from crowdsift.client.rows import Rows, codebook_rows, plain_options, plain_rows
 
 if TYPE_CHECKING:
     from crowdsift.client.connection import Connection
@@ -66,14 +67,14 @@ class Lab:
         tasks: Rows | None = None,
         *,
         choices: Iterable[Any] | None = None,
-        codebook: Rows | None = None,
+        codebook: Rows | str | PathLike[str] | None = None,
         answers_per_task: int | None = None,
         **options: Any,
     ) -> Campaign:
         """Makes a campaign that is open for answers, whole or not at all.
 
-        Ask one question with `choices`, or several with a `codebook`, which has a row for each
-        choice. Without `answers_per_task`, a task closes once its label is sure. `options` are
+        Ask one question with `choices`, or several with a `codebook`, as rows or the path of a
+        CSV file. Without `answers_per_task`, a task closes once its label is sure. `options` are
         the API's other fields, such as `instructions`, `show` and `team`.
         """
         asked = {"choices": choices, "answers_per_task": answers_per_task}
@@ -81,7 +82,7 @@ class Lab:
         if tasks is not None:
             body["tasks"] = plain_rows(tasks, ["text"])
         if codebook is not None:
-            body["codebook"] = plain_rows(codebook)
+            body["codebook"] = codebook_rows(codebook)
         job = self._connection.send("POST", "/campaigns", {"name": name, **body})
         made = Campaign(self._connection, self._connection.get(f"/campaigns/{job['campaign_id']}"))
         made.notes = (job["result"] or {}).get("notes", [])

@@ -1,5 +1,6 @@
 """Turns rows and values, as a notebook holds them, into plain JSON."""
 
+import csv
 import json
 import math
 from collections import Counter
@@ -7,7 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
-from pathlib import PurePath
+from os import PathLike
+from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
 
@@ -33,6 +35,32 @@ def plain_rows(rows: Rows, columns: Sequence[str] = ()) -> list[Row]:
         except TypeError as error:
             raise TypeError(f"Record {number}: {error}") from None
     return plain
+
+
+def codebook_rows(codebook: Rows | str | PathLike[str]) -> list[Row]:
+    """A codebook's rows, given as rows or as the path of a CSV file."""
+    if not isinstance(codebook, str | PathLike):
+        return plain_rows(codebook)
+    path = Path(codebook).expanduser()
+    unreadable = ValueError(
+        f"{path.name} is not a CSV file in UTF-8. Save it as one, or pass it as a data frame."
+    )
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise unreadable
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            lines = file.readlines()
+    except UnicodeDecodeError:
+        raise unreadable from None
+    delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
+    table = [row for row in csv.reader(lines, delimiter=delimiter) if "".join(row).strip()]
+    for number, row in enumerate(table[1:], start=1):
+        if "".join(row[len(table[0]) :]).strip():
+            raise ValueError(
+                f"Record {number} of {path.name} has more cells than the header. "
+                f"Put quotes around a cell that holds “{delimiter}”."
+            )
+    return [dict(zip(table[0], row, strict=False)) for row in table[1:]]
 
 
 def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
