@@ -6,8 +6,11 @@ from flask import Response, url_for
 
 from crowdsift.app import models
 from crowdsift.app.api.routing import reply
-from crowdsift.app.api.schemas import Job, Problem
+from crowdsift.app.api.schemas import Error, Job, Problem
 from crowdsift.app.models import JobState
+from crowdsift.app.services.common import jobs
+
+_STATUSES = {jobs.BAD_INPUT: 400, jobs.BAD_STORAGE: 507}
 
 
 def shown(job: models.Job) -> Job:
@@ -26,7 +29,12 @@ def shown(job: models.Job) -> Job:
 
 
 def started(job: models.Job) -> Response:
-    """The reply to a request that started a job. A quick one has already ended."""
-    response = reply(shown(job), 202)
+    """The reply to a request that started a job. One that has failed already is an error."""
+    described = shown(job)
+    # What failed after its commit is stored all the same, which no error's status would say.
+    if described.error and job.progress < jobs.COMMITTED:
+        cause = (job.result or {}).get("cause", "")
+        return reply(Error(error=described.error), _STATUSES.get(cause, 500))
+    response = reply(described, 202)
     response.location = url_for("v1.get_job", job_id=job.id)
     return response

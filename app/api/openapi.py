@@ -22,6 +22,7 @@ In Python, `crowdsift.connect(url, token)` does all of the following for you.
 
 - **Lists** come a page at a time. Pass `next` as `cursor`, until it is null.
 - **Long work** answers 202 with a job. Ask for the job until it is no longer `running`.
+  Bad rows get a 400 if they are found at once, and otherwise end the job as `failed`.
 - **Repeats** add nothing twice. A change that is sent again with the same `{repeats.HEADER}`
   header also gets the first reply.
 - **Limits**: {MAX_JSON_BYTES // MEGABYTE} MB of JSON or {MAX_UPLOAD_BYTES // 1024**3} GB of files

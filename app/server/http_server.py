@@ -60,7 +60,8 @@ def _channel_for(app: Flask) -> type[HTTPChannel]:
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
             if self.chunked or self.content_length >= MAX_FORM_BYTES:
-                for_api = mounting.is_for_api(own_path(app, self.path))
+                path = own_path(app, self.path, self.headers.get("AUTHORIZATION", ""))
+                for_api = mounting.is_for_api(path)
                 self.adj = copy(self.adj)
                 self.adj.max_request_body_size = self.api_limit() if for_api else self.page_limit()
 

@@ -8,6 +8,10 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, request
 from flask.sessions import SecureCookieSessionInterface
 
+from crowdsift.app.api.mounting import is_for_api
+from crowdsift.app.services.admin import tokens
+from crowdsift.app.services.admin.addresses import OWN_PATHS
+
 
 def install(app: Flask, base_url: str) -> None:
     """Serves the app under the base URL's path.
@@ -22,17 +26,26 @@ def install(app: Flask, base_url: str) -> None:
 
     def under_prefix(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if prefix := urlsplit(app.config["BASE_URL"]).path:
-            environ["PATH_INFO"] = own_path(app, environ["PATH_INFO"])
+            authorization = environ.get("HTTP_AUTHORIZATION", "")
+            environ["PATH_INFO"] = own_path(app, environ["PATH_INFO"], authorization)
             environ["SCRIPT_NAME"] = prefix
         return respond(environ, start)
 
     app.wsgi_app = under_prefix  # type: ignore[method-assign, assignment]
 
 
-def own_path(app: Flask, path: str) -> str:
+def own_path(app: Flask, path: str, authorization: str) -> str:
     """A request's path, without the base URL's."""
     prefix: str = urlsplit(app.config["BASE_URL"]).path
-    return (path.removeprefix(prefix) or "/") if f"{path}/".startswith(f"{prefix}/") else path
+    if not f"{path}/".startswith(f"{prefix}/"):
+        return path
+    rest = path.removeprefix(prefix) or "/"
+    if path.startswith("/api/v1/") and not is_for_api(rest):
+        # The base URL's path starts like the API's, and a proxy may have stripped it already.
+        # Under /api/v1 itself, only a token tells the API's /campaigns from the pages'.
+        is_page = rest.split("/")[1] in {"", *OWN_PATHS} and tokens.PREFIX not in authorization
+        return rest if is_page else path
+    return rest
 
 
 class _Cookies(SecureCookieSessionInterface):

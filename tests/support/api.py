@@ -57,6 +57,6 @@ def done(response):
 
 
 def refusal(response):
-    """The error of a request that was refused, or of the job that it started."""
-    assert response.json.get("error"), response.text
+    """The error of a request that was refused, or of a job that was asked for."""
+    assert response.status_code != 202 and response.json.get("error"), response.text
     return response.json["error"]

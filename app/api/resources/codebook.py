@@ -8,6 +8,7 @@ from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes, unparse
 from crowdsift.app.api.schemas import CampaignPath, Page, Rows
 from crowdsift.app.api.sent_rows import with_rows_apart
 from crowdsift.app.files.codebooks.writer import codebook_table
+from crowdsift.app.files.tables.sent_rows import called_a_batch
 from crowdsift.app.services.codebooks import listing, replacing
 from crowdsift.app.services.common import campaigns
 
@@ -46,9 +47,10 @@ def set_codebook(path: CampaignPath) -> Response:
     changes what answers mean is refused, with what it would do, unless `confirm` is true.
     """
     body, rows = with_rows_apart(NewCodebook)
-    changes = replacing.replace_codebook(
-        instance(), path.campaign_id, rows, body.confirm, body.reopen, body.note
-    )
+    with called_a_batch():
+        changes = replacing.replace_codebook(
+            instance(), path.campaign_id, rows, body.confirm, body.reopen, body.note
+        )
     return reply(ChangedCodebook(**dict(_codebook(path)), changes=changes))
 
 

@@ -11,6 +11,7 @@ from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes, unparse
 from crowdsift.app.api.schemas import CampaignPath, PageQuery, Rows
 from crowdsift.app.api.sent_rows import with_rows_apart
 from crowdsift.app.files.problems import check_size
+from crowdsift.app.files.tables.sent_rows import called_a_batch
 from crowdsift.app.limits import MEGABYTE
 from crowdsift.app.services.campaigns import decision_batches
 
@@ -49,6 +50,7 @@ def add_decisions(path: CampaignPath) -> Response:
     bad, none is stored.
     """
     check_size("The batch of decisions", request.content_length or 0, MOST_BYTES)
-    table = with_rows_apart(Rows)[1].table("decisions.json")
-    counts = decision_batches.decide(instance(), path.campaign_id, table, g.token.name)
+    with called_a_batch():
+        table = with_rows_apart(Rows)[1].table("decisions.json")
+        counts = decision_batches.decide(instance(), path.campaign_id, table, g.token.name)
     return reply(Decided(**asdict(counts)))

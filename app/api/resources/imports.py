@@ -65,6 +65,7 @@ def add_gold(path: CampaignPath) -> Response:
     """Give tasks their known answers.
 
     Rows have `task` and `gold`. With a codebook, add `question`, or give a column for each one.
+    An `explanation` is what people in training read after answering.
     """
     _, rows = with_rows_apart(Rows)
     return started(path, "gold", partial(from_rows.add_gold, rows))

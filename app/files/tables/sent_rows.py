@@ -1,14 +1,21 @@
 """Rows that a program sent, kept as the JSON file that would hold them."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
 from crowdsift.app.errors import UserError
+from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.table import Table, read_table
 
 ROWS_AT_ONCE = 1000  # Writing JSON holds the interpreter's lock until it is done.
+# The names under which the readers get the rows. What a message quotes is the user's own.
+_FILE_NAME = re.compile(
+    r"“[^”]*”|(^|\. )?\b(tasks|answers|gold|predictions|codebook|decisions)\.json\b", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,29 @@ class SentRows:
 
     def table(self, name: str) -> Table:
         return read_table(self.data, name)
+
+
+def batch_words(message: str) -> str:
+    """A reader's message, with “the batch” for the file that the sender never had."""
+
+    def renamed(found: re.Match[str]) -> str:
+        if not found[2]:
+            return found[0]
+        return "the batch" if found[1] is None else f"{found[1]}The batch"
+
+    return _FILE_NAME.sub(renamed, message)
+
+
+@contextmanager
+def called_a_batch() -> Iterator[None]:
+    """Puts a refusal from the block in `batch_words`."""
+    try:
+        yield
+    except UserError as error:
+        error.args = tuple(batch_words(a) if isinstance(a, str) else a for a in error.args)
+        if isinstance(error, BadRows):
+            error.problems = list(map(batch_words, error.problems))
+        raise
 
 
 def json_object(body: bytes) -> dict[str, Any]:

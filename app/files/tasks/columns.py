@@ -29,6 +29,8 @@ _INDEX = re.compile(r"column 1|Unnamed: 0(\.\d+)?|\.\.\.1|level_0|index")
 _INDEX_IF_RISING = re.compile(r"X(\.\d+)?")
 # What a campaign's labels export says about each task. None of it is part of the task.
 _RESULTS = ("label", "confidence", "answers", "status")
+# How the list of a campaign's tasks starts.
+TASK_LIST = ["task", "domain", "choices", "retired"]
 # With models it ends in a column of these, unlike a lab's own column “source”.
 _SOURCES = {"", "people", "model", "people and model", "gold", "adjudicated", "audited"}
 _SENTENCE = re.compile(r"(\S+\s+){5}|.*\s\w+[.!?]$|.*。$")
@@ -106,7 +108,11 @@ def guess_columns(source: TaskSource) -> TaskColumns:
         explanation=next(iter(named(table.columns, names.EXPLANATION)), None),
         domain=_domain_column(table),
     )
-    free = [column for column in table.columns if column not in guess.used()]
+    if is_task_list(table):  # It has no gold, whatever the lab's own columns are called.
+        own = ("choices",) if sample(table, "choices") else ()
+        guess = TaskColumns(id="task", media=media, choices=own, domain="domain")
+    taken = [*guess.used(), *(TASK_LIST if is_task_list(table) else ())]
+    free = [column for column in table.columns if column not in taken]
     text = [column for column in text if column in free]
     if not text and not media and (free := [c for c in free if not _is_index(table, c)]):
         text = [max(free, key=lambda column: sum(map(len, sample(table, column))))]
@@ -117,15 +123,23 @@ def is_labels_export(table: Table) -> bool:
     return {"task", *_RESULTS, "domain", "text", "media"} <= set(table.columns)
 
 
+def is_task_list(table: Table) -> bool:
+    has_ours = set(TASK_LIST) <= set(table.columns)
+    return has_ours and set(table.values("retired")) <= {"yes", "no", ""}
+
+
 def kept_columns(table: Table, columns: TaskColumns) -> dict[str, str]:
     """The columns that stay with a task as they are, and the name under which each does."""
     unused = [column for column in table.columns if column not in columns.used()]
-    if not is_labels_export(table):
+    if is_labels_export(table):
+        ours = {"task", *_RESULTS, "domain", "text", "media", "choices", "simulated"}
+        last = table.columns[-1]
+        if re.fullmatch(r"source(_\d+)?", last) and set(table.values(last)) <= _SOURCES:
+            unused = [column for column in unused if column != last]
+    elif is_task_list(table):
+        ours = set(TASK_LIST)
+    else:
         return {column: column for column in unused}
-    ours = {"task", *_RESULTS, "domain", "text", "media", "choices", "simulated"}
-    last = table.columns[-1]
-    if re.fullmatch(r"source(_\d+)?", last) and set(table.values(last)) <= _SOURCES:
-        unused = [column for column in unused if column != last]
     # The export calls a lab's own “status” column “input status”.
     originals = {column: column.removeprefix("input ") for column in unused if column not in ours}
     return {

@@ -24,6 +24,7 @@ from crowdsift.app.files.tasks.columns import (
     check_has_header,
     check_task_count,
     is_labels_export,
+    is_task_list,
     kept_columns,
 )
 from crowdsift.app.files.tasks.fields import MOST_FILES, Field, joined_text
@@ -143,8 +144,10 @@ class _RowParser:
         stored: Stored,
     ) -> None:
         self.table = source.table
-        self.exported = is_labels_export(self.table) or bool(
-            result_columns(self.table, stored.codebook)
+        self.exported = (
+            is_labels_export(self.table)
+            or is_task_list(self.table)
+            or bool(result_columns(self.table, stored.codebook))
         )
         self.stored = stored
         self.columns = columns

@@ -17,8 +17,8 @@ BASE_URL = "base_url"
 LAST_SERVED_AT = "last_served_at"
 # Under one of these, a request with the base URL's path would look like one without.
 OWN_PATHS = {
-    *("answer-uploads", "api", "campaigns", "demos", "experiments", "jobs", "join", "leave"),
-    *("login", "logout", "plans", "server", "setup", "static", "study", "uploads", "work"),
+    *("answer-uploads", "campaigns", "demos", "experiments", "jobs", "join", "leave", "login"),
+    *("logout", "plans", "server", "setup", "static", "study", "uploads", "work"),
 }
 
 

@@ -8,6 +8,7 @@ from sqlmodel import col, select
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Lease
+from crowdsift.app.services.campaigns import creation
 from crowdsift.app.services.common import jobs
 from crowdsift.app.services.importing import cleanup, steps, uploads
 from crowdsift.app.services.prompting import runs
@@ -25,6 +26,7 @@ def after_start(instance: Instance) -> None:
 
 def before_start(instance: Instance) -> None:
     cut_short = runs.interrupted(instance)
+    creation.undo_interrupted(instance)
     jobs.fail_interrupted(instance)
     for job, run_id in cut_short:
         runs.resume(instance, job, run_id)

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from sqlalchemy import update
-from sqlmodel import col
+from sqlalchemy import exists, update
+from sqlmodel import col, select
 
-from crowdsift.app.errors import InvalidValues, UserError
+from crowdsift.app.errors import InvalidValues
 from crowdsift.app.files.choices import checked_choices
-from crowdsift.app.files.tables.sent_rows import SentRows
+from crowdsift.app.files.tables.sent_rows import SentRows, called_a_batch
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Job
+from crowdsift.app.models import Answer, Campaign, CampaignState, Job, JobState
 from crowdsift.app.services.campaigns import named_settings
 from crowdsift.app.services.campaigns.deletion import delete_campaign
 from crowdsift.app.services.campaigns.team_campaigns import NewTeam, new_team
@@ -24,6 +25,8 @@ from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.services.importing.outcomes import outcome
 from crowdsift.app.services.importing.uploaded_codebooks import read_noting
 from crowdsift.app.services.teams import allocation
+
+TITLE = "Making a campaign"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ def start(instance: Instance, wanted: Wanted) -> Job:
     if wanted.codebook is not None:
         if choices:
             raise InvalidValues({"choices": "With a codebook, the choices are its questions’."})
-        codebook, notes = read_noting(wanted.codebook.table("codebook.json"))
+        with called_a_batch():
+            codebook, notes = read_noting(wanted.codebook.table("codebook.json"))
 
     def work(progress: Progress) -> JobResult:
         if wanted.tasks is None:
@@ -67,22 +71,45 @@ def start(instance: Instance, wanted: Wanted) -> Job:
             named_settings.change(instance, campaign_id, settings)
         return outcome(campaign_id, changes, notes)
 
-    return jobs.start(instance, "import", "Making a campaign", work)
+    return jobs.start(instance, "import", TITLE, partial(from_rows.as_batch, work))
+
+
+def undo_interrupted(instance: Instance) -> None:
+    """Deletes each campaign whose tasks were stored, but perhaps not its team and settings.
+
+    One that has answers is in use, and stays.
+    """
+    cut_short = select(Campaign.id).join(Job, col(Job.campaign_id) == Campaign.id)
+    cut_short = cut_short.where(
+        Job.kind == "import",
+        Job.title == TITLE,
+        Job.state == JobState.RUNNING,
+        Campaign.state != CampaignState.HIDDEN,
+        ~exists().where(col(Answer.campaign_id) == Campaign.id),
+    )
+    with instance.db.read() as session:
+        found = session.exec(cut_short).all()
+    for campaign_id in found:
+        _undo(instance, campaign_id)
 
 
 @contextmanager
 def deleted_if_refused(instance: Instance, campaign_id: int) -> Iterator[None]:
-    """Deletes a campaign that was just made, if the rest of its setup is refused."""
+    """Deletes a campaign that was just made, if the rest of its setup is refused or fails."""
     try:
         yield
-    except UserError:
-        with instance.db.write() as session:
-            # Its job must outlive it to say why, and has saved nothing after all.
-            its_job = update(Job).where(col(Job.campaign_id) == campaign_id)
-            session.exec(its_job.values(campaign_id=None, progress=0))
-            name = campaigns.load(session, campaign_id).name
-        delete_campaign(instance, campaign_id, name)
+    except Exception:
+        _undo(instance, campaign_id)
         raise
+
+
+def _undo(instance: Instance, campaign_id: int) -> None:
+    with instance.db.write() as session:
+        # Its job must outlive it to say why, and has saved nothing after all.
+        its_job = update(Job).where(col(Job.campaign_id) == campaign_id)
+        session.exec(its_job.values(campaign_id=None, progress=0))
+        name = campaigns.load(session, campaign_id).name
+    delete_campaign(instance, campaign_id, name)
 
 
 def _team(wanted: Wanted, settings: dict[str, Any]) -> NewTeam | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import col, select
 
 from crowdsift.app.files.tables.writers import Cell
+from crowdsift.app.files.tasks.columns import TASK_LIST
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
 from crowdsift.app.services.campaigns.export_table import (
@@ -39,4 +40,4 @@ def task_table(instance: Instance, campaign: Campaign) -> Export:
                 *map(task.extra.get, extra),
             ]
 
-    return Export(without_clashes(["task", "domain", "choices", "retired"], shown + extra), rows())
+    return Export(without_clashes(TASK_LIST, shown + extra), rows())

@@ -24,6 +24,7 @@ MOST_AT_ONCE = 4
 
 COMMITTED = 1.0  # The progress of a job that can no longer be cancelled.
 _COMMITTED_IMPORT = and_(col(Job.kind) == "import", col(Job.progress) == COMMITTED)
+BAD_INPUT, BAD_STORAGE = "input", "storage"  # The `cause` in the result of a failed import.
 
 Progress = Callable[[float], None]
 
@@ -85,9 +86,11 @@ def launch(instance: Instance, job: Job, work: Work) -> Job:
             return
         except UserError as error:
             # The pages of other kinds take any result as a sign of success.
-            _fail(instance, job.id, str(error), details(error) if job.kind == "import" else None)
+            found = {"cause": BAD_INPUT, **details(error)}
+            _fail(instance, job.id, str(error), found if job.kind == "import" else None)
         except STORAGE_FAILURES as error:
-            _fail(instance, job.id, storage_trouble(error))
+            found = {"cause": BAD_STORAGE}
+            _fail(instance, job.id, storage_trouble(error), found if job.kind == "import" else None)
             raise
         except Exception:
             _fail(instance, job.id, "It failed; the server’s log says why.")
@@ -153,7 +156,7 @@ def fail_interrupted(instance: Instance) -> None:
 def _fail(
     instance: Instance, job_id: int, message: str, found: dict[str, Any] | None = None
 ) -> None:
-    failing = _while_running(job_id).values(state=JobState.FAILED, result=found or None)
+    failing = _while_running(job_id).values(state=JobState.FAILED, result=found)
     saved = f"{message} The import was already saved, and the server finishes it by itself."
     with instance.db.write() as session:
         session.exec(failing.where(_COMMITTED_IMPORT).values(message=saved))

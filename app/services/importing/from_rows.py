@@ -2,22 +2,27 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import InvalidValues, UserError
+from crowdsift.app.files.answers.layout import THE_FILE
+from crowdsift.app.files.answers.results import FileReading
+from crowdsift.app.files.answers.spellings import spelling_key
 from crowdsift.app.files.predictions.columns import holds_only_predictions
-from crowdsift.app.files.tables.sent_rows import SentRows
+from crowdsift.app.files.problems import BadRows, quoted
+from crowdsift.app.files.tables.sent_rows import SentRows, batch_words, called_a_batch
 from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job
 from crowdsift.app.services.common import campaigns, jobs
-from crowdsift.app.services.common.jobs import JobResult, Progress
+from crowdsift.app.services.common.jobs import JobResult, Progress, Work
 from crowdsift.app.services.importing import from_file, gold_tables, imports, uploads
 from crowdsift.app.services.importing.answers import answer_files
+from crowdsift.app.services.importing.answers.answer_changes import NotChoices
 from crowdsift.app.services.importing.answers.answer_files import AnswerColumns, ReadAnswers
 from crowdsift.app.services.importing.answers.held_answers import Files
 from crowdsift.app.services.importing.changes import Changes
@@ -29,7 +34,7 @@ from crowdsift.app.services.importing.uploaded_codebooks import Sent
 
 Adding = Callable[[Instance, int, Progress], JobResult]  # Into the campaign with that id.
 
-# What messages call each kind of rows.
+# The readers go by a file's name.
 TASKS, ANSWERS, GOLD, PREDICTIONS = "tasks.json", "answers.json", "gold.json", "predictions.json"
 
 
@@ -51,8 +56,18 @@ class TaskOptions:
 def start(instance: Instance, campaign_id: int, what: str, add: Adding) -> Job:
     """Starts an import into a campaign. `add` is one of the functions below, given its rows."""
     campaigns.get(instance, campaign_id)
-    work = partial(add, instance, campaign_id)
+    work: Work = partial(add, instance, campaign_id)
+    if what != "files":
+        work = partial(as_batch, work)
     return jobs.start(instance, "import", f"Importing {what}", work)
+
+
+def as_batch(work: Work, progress: Progress) -> JobResult:
+    """Does an import of rows, with no file's name in its refusal or notes."""
+    with called_a_batch():
+        done = work(progress)
+    result = done.result or {}
+    return replace(done, result=result | {"notes": list(map(batch_words, result["notes"]))})
 
 
 def start_files(
@@ -96,7 +111,34 @@ def add_answers(
     rows: SentRows, recodes: bool, instance: Instance, campaign_id: int, progress: Progress
 ) -> JobResult:
     files = [(ANSWERS, rows.data)]
-    return _add_answers(instance, campaign_id, files, progress, TaskOptions(), recodes)
+    read = _parsed_answers(instance, campaign_id, files, progress, TaskOptions())
+    # A file lends its name to its annotator, but here every batch would be the same person's.
+    if any(reading.worker == THE_FILE for reading in read.readings):
+        raise UserError("Say whose answers these are: give each row a “worker”.")
+    try:
+        return _add_answers(instance, campaign_id, read, progress, TaskOptions(), recodes)
+    except NotChoices as error:
+        locate = partial(_rows_with, rows, read.readings[0], error.problems)
+        if problems := answer_files.parse_files(instance, files, locate, progress):
+            raise BadRows(ANSWERS, problems) from None
+        raise
+
+
+def _rows_with(
+    rows: SentRows, reading: FileReading, wrong: dict[tuple[str, str], str]
+) -> list[str]:
+    """The problem of each row with a `wrong` task and label, if each of those has one column."""
+    table = rows.table(ANSWERS)
+    columns = {quoted(column): column for column in table.columns}
+    if not {reading.task, reading.label} <= columns.keys():
+        return []
+    said = {(task, spelling_key(label)): problem for (task, label), problem in wrong.items()}
+    tasks, labels = (table.values(columns[words]) for words in (reading.task, reading.label))
+    return [
+        f"{table.place(row)}: {problem}"
+        for row, task, label in zip(table.rows, tasks, labels, strict=True)
+        if (problem := said.get((task, spelling_key(label))))
+    ]
 
 
 def add_gold(rows: SentRows, instance: Instance, campaign_id: int, progress: Progress) -> JobResult:
@@ -129,7 +171,8 @@ def _add_folder(
             kinds = partial(_other_kinds, files, options, codebook)
             found = answer_files.parse_files(instance, files, kinds, progress)
             if found and set(found.values()) == {"answers"}:
-                return _add_answers(instance, campaign_id, files, progress, options)
+                read = _parsed_answers(instance, campaign_id, files, progress, options)
+                return _add_answers(instance, campaign_id, read, progress, options)
             _refuse(found)
         reading = options.reading(folder)
         return outcome(*imports.import_tasks(instance, campaign_id, reading, progress))
@@ -137,16 +180,21 @@ def _add_folder(
         uploads.discard(folder)
 
 
+def _parsed_answers(
+    instance: Instance, campaign_id: int, files: Files, progress: Progress, options: TaskOptions
+) -> ReadAnswers:
+    parse = partial(_read_answers, files, options, from_file.codebook_of(instance, campaign_id))
+    return answer_files.parse_files(instance, files, parse, progress)
+
+
 def _add_answers(
     instance: Instance,
     campaign_id: int,
-    files: Files,
+    read: ReadAnswers,
     progress: Progress,
     options: TaskOptions,
     recodes: bool = False,
 ) -> JobResult:
-    parse = partial(_read_answers, files, options, from_file.codebook_of(instance, campaign_id))
-    read = answer_files.parse_files(instance, files, parse, progress)
     choices = json.dumps(list(options.choices))
     done = imports.import_answers(instance, campaign_id, read, progress, choices, recodes=recodes)
     return outcome(*done, read.notes)

@@ -13,12 +13,15 @@ from crowdsift.app.errors import UserError
 from crowdsift.app.files.answers.coded.gold import read_coded_gold
 from crowdsift.app.files.answers.gold import read_gold, task_column_of
 from crowdsift.app.files.choices import matching_choice, renamed_choice
-from crowdsift.app.files.problems import BadRows, listed, quoted
+from crowdsift.app.files.column_names import named
+from crowdsift.app.files.problems import BadRows, check_length, listed, quoted
 from crowdsift.app.files.tables.table import Table
 from crowdsift.app.files.tasks import question_gold
 from crowdsift.app.files.tasks.gold import without_point
+from crowdsift.app.files.tasks.predicted import without
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, Gold
+from crowdsift.app.limits import MAX_TEXT_LENGTH
+from crowdsift.app.models import Campaign, Gold, Task
 from crowdsift.app.models.imports import StepKind
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.common import campaigns
@@ -60,17 +63,20 @@ def add_gold(instance: Instance, campaign_id: int, table: Table, progress: Progr
             campaign = campaigns.load(session, campaign_id)
             codebook = load_codebook(session, campaign)
             stored = _Stored(session, campaign)
+            table, explained = _explanations_apart(table, codebook)
             given: Mapping[str, Any] = (
                 read_coded_gold(table, codebook, None, changes.notes)
                 if codebook
                 else read_gold(table)
             )
-            new = dict(_new_gold(table, given, stored, codebook, changes))
+            new = dict(_new_gold(table, given, explained, stored, codebook, changes))
             if campaign.has_team:
                 refuse_late_gold(session, campaign, {stored.ids[name]: name for name in new})
-        if new:
+        if new or stored.reworded:
             rows = ((stored.ids[name], value, True) for name, value in new.items())
-            steps.store(instance, campaign_id, steps.of_kind(StepKind.GOLD, rows, CHUNK), progress)
+            planned = steps.of_kind(StepKind.GOLD, rows, CHUNK)
+            planned += steps.of_kind(StepKind.UPDATES, stored.reworded, CHUNK)
+            steps.store(instance, campaign_id, planned, progress)
             steps.commit(instance, campaign_id, unchanged)
     if stored.overruled:
         changes.notes.append(
@@ -80,31 +86,44 @@ def add_gold(instance: Instance, campaign_id: int, table: Table, progress: Progr
     return changes
 
 
+def _explanations_apart(table: Table, codebook: Codebook | None) -> tuple[Table, dict[str, str]]:
+    """The table without its explanations, and those by task. A question may have that name."""
+    found = named(table.columns, ["explanation"])
+    if not found or (codebook and codebook.named(found[0])):
+        return table, {}
+    pairs = zip(table.values(task_column_of(table, None)), table.values(found[0]), strict=True)
+    return without(table, found[:1]), {task: text for task, text in pairs if text}
+
+
 def _new_gold(
     table: Table,
     given: Mapping[str, Any],
+    explained: Mapping[str, str],
     stored: "_Stored",
     codebook: Codebook | None,
     changes: GoldChanges,
 ) -> Iterator[tuple[str, object]]:
     """Each task whose gold would change, with the value for its step. Ends by refusing bad rows."""
-    named = list(zip(table.values(task_column_of(table, None)), table.rows, strict=True))
-    problems = [f"{table.place(row)}: It names no task." for task, row in named if not task]
-    rows = dict(named)
+    pairs = list(zip(table.values(task_column_of(table, None)), table.rows, strict=True))
+    problems = [f"{table.place(row)}: It names no task." for task, row in pairs if not task]
+    rows = dict(pairs)
     for written, value in given.items():
         name = written if written in stored.ids else without_point(written)
         try:
             if name not in stored.ids:
                 raise UserError(f"There is no task {quoted(written)}.")
             new = stored.coded(name, value, codebook) if codebook else stored.plain(name, value)
+            check_length("explanation", explained.get(written, ""), MAX_TEXT_LENGTH)
         except UserError as error:
             problems.append(f"{table.place(rows[written])}: {error}")
             continue
+        is_overruled = stored.overruled[-1:] == [name]
+        is_reworded = not is_overruled and stored.explain(name, explained.get(written, ""))
         if new is not None:
             changes.counts["replaced" if stored.is_gold(name) else "added"] += 1
             yield name, new
-        elif stored.overruled[-1:] != [name]:
-            changes.counts["already there"] += 1
+        elif not is_overruled:
+            changes.counts["replaced" if is_reworded else "already there"] += 1
     if problems:
         raise BadRows(table.name, problems)
 
@@ -120,6 +139,16 @@ class _Stored:
         self._former = former_texts(session, campaign.id)
         held = session.exec(select(Gold).where(Gold.campaign_id == campaign.id))
         self._gold = {gold.task_id: gold for gold in held}
+        self.reworded: list[dict[str, Any]] = []  # As `updates.apply_updates` takes them.
+        explained = select(Task.name, Task.explanation).where(Task.explanation != "")
+        self._explanations = dict(session.exec(explained.where(Task.within(campaign))).all())
+
+    def explain(self, name: str, text: str) -> bool:
+        """Notes a task's explanation, and says whether it is new. A blank changes nothing."""
+        if text in ("", self._explanations.get(name, "").strip()):
+            return False
+        self.reworded.append({"task": self.ids[name], "explanation": text})
+        return True
 
     def is_gold(self, name: str) -> bool:
         held = self._gold.get(self.ids[name])

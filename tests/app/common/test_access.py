@@ -248,7 +248,7 @@ def test_static_files_lead_nowhere_else(full):
 
 def test_no_route_can_be_mistaken_for_a_proxys_path(full):
     starts = {rule.rule.split("/")[1] for rule in full.app.url_map.iter_rules()}
-    assert starts | {"api"} == OWN_PATHS | {""}
+    assert starts == OWN_PATHS | {""}
 
 
 def test_replaced_links_stop_working(lab):

@@ -27,6 +27,14 @@ UNTIMED = Timing(None, None)
 Pair = tuple[str, str]  # A task and a worker, as the campaign names them.
 
 
+class NotChoices(UserError):
+    """Labels that fit no choice. `problems` has a sentence for each task and label."""
+
+    def __init__(self, message: str, problems: dict[tuple[str, str], str]) -> None:
+        super().__init__(message)
+        self.problems = problems
+
+
 @dataclass
 class AnswerChanges:
     new: dict[Pair, tuple[str, Timing]] = field(default_factory=dict)
@@ -96,19 +104,20 @@ def compare_answers(
     former = stored.former | {
         r.id or "": stored.shared_former for r in changes.tasks if not r.choices
     }
-    strangers: dict[tuple[str, tuple[str, ...]], str] = {}
+    strangers: dict[tuple[str, str], tuple[str, tuple[str, ...]]] = {}
 
-    def choice_of(task: str, label: str) -> str:
+    def choice_of(written: str, label: str) -> str:
+        task = names[written]
         choice = as_choice(label, offered[task])
         if not (choice := choice or renamed_choice(label, former.get(task, {}))):
-            strangers.setdefault((label, offered[task]), task)
+            strangers[written, label] = task, offered[task]
         return choice or label
 
     workers = worker_names(stored.members.values(), dict.fromkeys(w for _, w, _ in read.answers))
     for task, worker, label in read.answers:
         timing = read.timings.get((task, worker), UNTIMED)
-        changes.new[names[task], workers[worker]] = (choice_of(names[task], label), timing)
-    gold = {names[t]: choice_of(names[t], label) for t, label in read.gold.items() if t in names}
+        changes.new[names[task], workers[worker]] = (choice_of(task, label), timing)
+    gold = {names[t]: choice_of(t, label) for t, label in read.gold.items() if t in names}
     if strangers:
         raise _not_choices(strangers)
     changes.notes += note_on_repeats(len(read.answers) - len(changes.new))
@@ -166,14 +175,17 @@ def _as_choices(labels: set[str]) -> tuple[str, ...]:
         raise UserError(f"The labels used cannot serve as the choices. {error}") from None
 
 
-def _not_choices(strangers: dict[tuple[str, tuple[str, ...]], str]) -> UserError:
-    (label, choices), task = next(iter(strangers.items()))
-    others = list(dict.fromkeys(other for other, _ in strangers if other != label))
+def _not_choices(strangers: dict[tuple[str, str], tuple[str, tuple[str, ...]]]) -> UserError:
+    problems = {
+        (written, label): (
+            f"{quoted(label)} is not one of the choices of task {quoted(task)}: {listed(choices)}."
+        )
+        for (written, label), (task, choices) in strangers.items()
+    }
+    (_, first), problem = next(iter(problems.items()))
+    others = list(dict.fromkeys(other for _, other in strangers if other != first))
     more = f" Other labels that fit no choice: {listed(others)}." if others else ""
-    return UserError(
-        f"{quoted(label)} is not one of the choices of task {quoted(task)}: {listed(choices)}."
-        f"{more} Add or rename the choices, or correct the file."
-    )
+    return NotChoices(f"{problem}{more} Add or rename the choices, or correct the file.", problems)
 
 
 def _leave_out_stored(
