@@ -13,6 +13,7 @@ class Place(Enum):
     COMMAND = auto()
     PREVIEW = auto()
     PLAN_FORM = auto()
+    API = auto()
 
 
 _place = ContextVar("place", default=Place.PREVIEW)
@@ -27,9 +28,15 @@ def advising_for(place: Place) -> Iterator[None]:
         _place.reset(token)
 
 
-def advice(*, command: str, page: str, plan_form: str | None = None) -> str:
+def current_place() -> Place:
+    return _place.get()
+
+
+def advice(*, command: str, page: str, plan_form: str | None = None, api: str | None = None) -> str:
     """The wording that fits. The form for a plan has fewer controls than a file's preview."""
     place = _place.get()
     if place is Place.COMMAND:
         return command
+    if place is Place.API and api is not None:
+        return api
     return plan_form if place is Place.PLAN_FORM and plan_form is not None else page

@@ -54,6 +54,7 @@ class Checked:
         if self.problems and not (skip_invalid and self.guesses):
             way_out = advice(
                 command="To import the other rows, pass --skip-invalid.",
+                api="To import the other rows, set “skip_invalid” to true.",
                 page="To import the other rows, tick “Leave out predictions that cannot be used”.",
             )
             first = f"{self.problems[0]} {way_out if self.guesses else ''}".rstrip()

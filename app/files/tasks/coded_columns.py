@@ -84,7 +84,7 @@ def check_coded_columns(table: Table, columns: TaskColumns, codebook: Codebook) 
     """Refuses tasks that have choices of their own, or that lack the sides of a pair."""
     for column in named(table.columns, names.CHOICES):
         if column not in columns.formats and any(table.values(column)):
-            how = advice(command="name it in --show", page="tick it")
+            how = advice(command="name it in --show", page="tick it", api="name it in “show”")
             raise UserError(
                 f"The column {quoted(column)} of {table.name} lists each task’s own choices, but "
                 "with a codebook all tasks have the same questions and choices. "
@@ -92,7 +92,9 @@ def check_coded_columns(table: Table, columns: TaskColumns, codebook: Codebook) 
             )
     if codebook.has_pairs and not sides_among(columns.formats):
         if set(SIDES) <= set(table.columns):
-            way_out = advice(command="Name both in --show.", page="Tick both.")
+            way_out = advice(
+                command="Name both in --show.", page="Tick both.", api="Name both in “show”."
+            )
         else:
             way_out = f"{table.name} has {listed(table.columns)}. Rename the two to compare."
         raise UserError(

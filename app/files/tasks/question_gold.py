@@ -42,6 +42,7 @@ def check_gold_columns(columns: TaskColumns, codebook: Codebook, filled: set[str
     """Refuses gold whose question is unclear or has no right answer. `filled` are not all blank."""
     ignore = advice(
         command="To keep the column without using it, give it a name without “gold”.",
+        api="To keep the column without using it, give it a name without “gold”.",
         page="To keep the column without using it, choose None for it under Gold.",
     )
     if columns.gold in filled:

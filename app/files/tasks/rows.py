@@ -119,7 +119,11 @@ def _check_table(
     check_has_header(table, columns.text)
     check_task_count(table)
     if not columns.text and not columns.media:
-        way_out = advice(command="Name it with --show.", page="Tick the columns to show.")
+        way_out = advice(
+            command="Name it with --show.",
+            page="Tick the columns to show.",
+            api="Call it “text”, or name it in “show”.",
+        )
         raise UserError(f"{table.name} needs a column of text or of media files to show. {way_out}")
     if codebook:
         check_coded_columns(table, columns, codebook)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import exists, update
 from sqlmodel import col, select
 
+from crowdsift.app.advice import Place, advising_for
 from crowdsift.app.errors import InvalidValues
 from crowdsift.app.files.choices import checked_choices
 from crowdsift.app.files.tables.sent_rows import SentRows, called_a_batch
@@ -56,6 +57,7 @@ def start(instance: Instance, wanted: Wanted) -> Job:
         with called_a_batch():
             codebook, notes = read_noting(wanted.codebook.table("codebook.json"))
 
+    @advising_for(Place.API)
     def work(progress: Progress) -> JobResult:
         if wanted.tasks is None:
             made, changes = writing.create_campaign(instance, name, [], choices, codebook=codebook)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar
 
+from crowdsift.app.advice import Place, advising_for, current_place
 from crowdsift.app.files.media_types import suffix_of
 from crowdsift.app.instance import Instance
 from crowdsift.app.limits import MEGABYTE
@@ -28,8 +29,11 @@ def need_a_process(instance: Instance, tables: Iterable[tuple[str, int]]) -> boo
 def parse_apart(parse: Callable[[], Parsed], progress: Progress) -> Parsed:
     """Calls `parse` in another process. Parsing counts as no progress, but can be cancelled."""
     # The owner waits for a preview, which a busy machine would starve at low priority.
-    return in_other_process(partial(_without_progress, parse), progress, niceness=0)
+    return in_other_process(
+        partial(_without_progress, parse, current_place()), progress, niceness=0
+    )
 
 
-def _without_progress(parse: Callable[[], Parsed], _progress: Progress) -> Parsed:
-    return parse()
+def _without_progress(parse: Callable[[], Parsed], place: Place, _progress: Progress) -> Parsed:
+    with advising_for(place):
+        return parse()

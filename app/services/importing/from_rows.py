@@ -8,6 +8,7 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 
 from crowdsift.algorithms.questions.codebook import Codebook
+from crowdsift.app.advice import Place, advising_for
 from crowdsift.app.errors import InvalidValues, UserError
 from crowdsift.app.files.answers.layout import THE_FILE
 from crowdsift.app.files.answers.results import FileReading
@@ -59,7 +60,7 @@ def start(instance: Instance, campaign_id: int, what: str, add: Adding) -> Job:
     work: Work = partial(add, instance, campaign_id)
     if what != "files":
         work = partial(as_batch, work)
-    return jobs.start(instance, "import", f"Importing {what}", work)
+    return jobs.start(instance, "import", f"Importing {what}", advising_for(Place.API)(work))
 
 
 def as_batch(work: Work, progress: Progress) -> JobResult:

@@ -78,7 +78,7 @@ class Connection:
 
         Every try has the same key, so a request whose reply was lost is not carried out twice.
         """
-        headers = {"Idempotency-Key": uuid4().hex} if method == "POST" else {}
+        headers = {"Idempotency-Key": uuid4().hex} if method != "GET" else {}
         if "content" in body:
             headers["Content-Type"] = "application/json"
         params = {k: plain_value(v) for k, v in (query or {}).items() if v is not None}
