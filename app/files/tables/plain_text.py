@@ -49,8 +49,9 @@ def text_of(data: bytes, name: str, encoding: str | None = None) -> tuple[str, s
         raise WrongEncoding(name, [problem])
     if not marked and not chosen and (half := _HALF_EMOJI.search(data)):
         raise _unreadable(name, data[: half.start()].decode("latin-1"))
-    if decoded.contains_replacement_characters:
-        raise _unreadable(name, text.partition("\ufffd")[0])
+    # The library guesses only where another package is installed, and a file must read the same.
+    if decoded.contains_replacement_characters or decoded.detector.chardet_encoding:
+        raise _unreadable(name, data.decode("utf-8", "replace").partition("\ufffd")[0])
     return text, used
 
 

@@ -140,12 +140,7 @@ def _pilot_choices(changed: plans.Saved | None) -> dict[str, Any]:
         if chosen not in offered:
             chosen = KEPT_PILOT
             offered = {KEPT_PILOT: f"The same as in plan {changed.job.id}"} | offered
-    return {
-        "pilots": offered,
-        "chosen_pilot": request.form.get("pilot", chosen),
-        "has_models": any(campaign.has_predictions for campaign in answered)
-        or bool(changed and changed.plan.request.model),
-    }
+    return {"pilots": offered, "chosen_pilot": request.form.get("pilot", chosen)}
 
 
 def _start(form: PlanForm) -> int:
