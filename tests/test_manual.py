@@ -21,8 +21,8 @@ from crowdsift.simulator.crowds.hard_tasks import hard_tasks
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
-    page.name: page.read_text(encoding="utf-8")
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    page.relative_to(ROOT).as_posix().removeprefix("docs/"): page.read_text(encoding="utf-8")
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 }
 
 
@@ -79,7 +79,7 @@ def run(tmp_path, monkeypatch):
     }
     for name, (columns, rows) in tables.items():
         (tmp_path / name).write_bytes(write_table(columns, rows, name.partition(".")[2]))
-    (tmp_path / "terms.csv").write_text(*blocks("csv", "knowledge-base.md"))
+    (tmp_path / "terms.csv").write_text(*blocks("csv", "reference/knowledge-base.md"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CROWDSIFT_INSTANCE", "lab")
     plan = import_module("crowdsift.app.cli.plan")
@@ -106,7 +106,7 @@ def test_the_commands_in_a_page_run(page, run):
 
 
 def test_the_sample_tables_are_read(run):
-    tasks, pairs, history = blocks("csv", "files.md")
+    tasks, pairs, history = blocks("csv", "reference/files.md")
     Path("sample.csv").write_text(tasks, encoding="utf-8")
     run("campaign", "create", "Sample", "sample.csv")
     labels = csv.DictReader(run("export", "Sample").splitlines())
@@ -121,7 +121,7 @@ def test_the_sample_tables_are_read(run):
 
 def test_the_wide_and_the_long_sample_say_the_same(run):
     labels = []
-    for sample in blocks("csv", "answers.md"):
+    for sample in blocks("csv", "how-to/answers.md"):
         Path("sample.csv").write_text(sample, encoding="utf-8")
         labels += csv.DictReader(
             run("aggregate", "sample.csv", "--codebook", "codebook.csv").splitlines()
@@ -131,7 +131,9 @@ def test_the_wide_and_the_long_sample_say_the_same(run):
 
 
 def test_the_python_examples_run():
-    pages = PAGES.keys() - {"notebooks.md"}  # Those need a server, and tests/client runs them.
+    pages = PAGES.keys() - {
+        "how-to/notebooks.md"
+    }  # Those need a server, and tests/client runs them.
     examples = [example for page in sorted(pages) for example in blocks("python", page)]
     assert examples
     for example in examples:
@@ -140,15 +142,16 @@ def test_the_python_examples_run():
 
 def test_every_command_is_documented():
     listed = commands(main, "crowdsift")
-    assert [name for name, _ in listed if f"`{name}" not in PAGES["commands.md"]] == []
+    assert [name for name, _ in listed if f"`{name}" not in PAGES["reference/commands.md"]] == []
 
 
 def test_links_lead_to_a_page_and_a_heading_that_exist():
     broken = []
     for page, text in PAGES.items():
-        folder = ROOT if page == "README.md" else ROOT / "docs"
+        folder = ROOT if page == "README.md" else (ROOT / "docs" / page).parent
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", text):
-            headings = re.findall(r"^#+ (.*)", PAGES.get(Path(target or page).name, ""), re.M)
+            linked = (folder / target).read_text(encoding="utf-8") if target and anchor else text
+            headings = re.findall(r"^#+ (.*)", linked, re.M)
             anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
             if not (folder / target).exists() or (anchor and anchor not in anchors):
                 broken.append((page, target, anchor))

@@ -18,7 +18,7 @@ from real_server import Server, wait_until
 
 import crowdsift
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/hosting.md").read_text(encoding="utf-8")
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 

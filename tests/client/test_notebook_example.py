@@ -1,4 +1,4 @@
-"""The examples of docs/notebooks.md, run against a real server while people answer."""
+"""The examples of docs/how-to/notebooks.md, run against a real server while people answer."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from real_server import wait_until
 from web_bot import Bot
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "notebooks.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/notebooks.md").read_text(encoding="utf-8")
 LABELS = {"r1": "good", "r2": "bad", "r3": "good", "r4": "bad"}
 
 

@@ -183,7 +183,7 @@ def test_a_table_that_is_no_codebook_is_refused(text, refusal):
 
 
 def test_the_example_in_the_manual_is_read():
-    manual = (Path(__file__).parents[3] / "docs" / "codebooks.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/how-to/codebooks.md").read_text(encoding="utf-8")
     codebook = codebook_from(manual.split("```csv\n")[1].split("```")[0])
     assert [len(question.choices) for question in codebook.questions] == [2, 3, 5, 0]
     assert codebook.named("how").show_if and codebook.named("upset").opinion
