@@ -10,7 +10,7 @@ from crowdsift.app.models.answers import (
     Revision,
     Skip,
 )
-from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode
+from crowdsift.app.models.campaigns import Campaign, CampaignState, Domain, ScreeningMode, Way
 from crowdsift.app.models.codebooks import Known, KnownSource, Profile, QuestionRow, Response
 from crowdsift.app.models.detection import Detection, DomainSetup
 from crowdsift.app.models.imports import ImportStep
@@ -94,5 +94,6 @@ __all__ = [
     "Task",
     "Team",
     "TeamDesign",
+    "Way",
     "Worker",
 ]

@@ -28,6 +28,14 @@ class ScreeningMode(StrEnum):
     ROLLING = auto()
 
 
+class Way(StrEnum):
+    """Who will answer. It decides the first settings, the pages on offer and the next step."""
+
+    COLLEAGUES = auto()
+    CROWD = auto()
+    MODEL = auto()
+
+
 class Campaign(Numbered, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
@@ -36,6 +44,8 @@ class Campaign(Numbered, table=True):
     state: CampaignState = CampaignState.HIDDEN
     join_token: str = Field(default_factory=new_token, unique=True)
     instructions: str = ""
+    way: Way = Way.COLLEAGUES
+    skipped_steps: list[str] | None = optional_json()  # Of those that the Overview suggests.
     ordered_choices: bool = False  # The shared choices form a scale.
     domain_id: int = Field(foreign_key="domain.id")  # For tasks with no domain of their own.
     created_at: float

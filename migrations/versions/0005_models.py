@@ -15,6 +15,7 @@ def upgrade() -> None:
     _add_priors()
     _add_amendments()
     _add_tokens()
+    _add_ways()
 
 
 def _add_predictions() -> None:
@@ -131,6 +132,17 @@ def _add_amendments() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_amendment"),
         sa.UniqueConstraint("answer_id", name="uq_amendment_answer_id"),
         sqlite_autoincrement=True,
+    )
+
+
+def _add_ways() -> None:
+    way = sa.Enum("COLLEAGUES", "CROWD", "MODEL", name="way")
+    op.add_column("campaign", sa.Column("way", way, nullable=False, server_default="COLLEAGUES"))
+    op.add_column("campaign", sa.Column("skipped_steps", sa.JSON()))
+    op.execute(
+        "UPDATE campaign SET way = 'CROWD' WHERE NOT has_team AND (screening != 'NONE' "
+        "OR planned_for IS NOT NULL OR id IN (SELECT campaign_id FROM study) "
+        "OR id IN (SELECT campaign_id FROM round))"
     )
 
 
