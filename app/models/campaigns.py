@@ -49,7 +49,8 @@ class Campaign(Numbered, table=True):
     ordered_choices: bool = False  # The shared choices form a scale.
     domain_id: int = Field(foreign_key="domain.id")  # For tasks with no domain of their own.
     created_at: float
-    rehearsal: bool = False  # A copy in which all workers are simulated; no other has any.
+    rehearsal: bool = False  # A copy or a demo, whose workers are simulated; no other has any.
+    demo: str | None = None  # The key of the ready design that it shows.
     tasks_left_out: int | None = None  # Of the original's, by a rehearsal.
 
     # Only tasks whose position is below this exist for readers. An import writes its tasks in
@@ -101,6 +102,11 @@ class Campaign(Numbered, table=True):
     planned_seconds: float | None = None  # For one answer.
     planned_answers: float | None = None  # For one task,
     planned_for: str | None = None  # while the settings are these.
+
+    @property
+    def simulation(self) -> str:
+        """What to call it if its workers are simulated."""
+        return "demo" if self.demo else "rehearsal"
 
     @property
     def has_codebook(self) -> bool:

@@ -16,6 +16,7 @@ def upgrade() -> None:
     _add_amendments()
     _add_tokens()
     _add_ways()
+    op.add_column("campaign", sa.Column("demo", sa.String()))
 
 
 def _add_predictions() -> None:
