@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from crowdsift.algorithms.core.phrases import chained
+
 NO_SUCH_CAMPAIGN = "There is no such campaign. It may have been deleted."
 
 
@@ -34,7 +36,7 @@ class InvalidValues(UserError):
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(self.problems.values())
+        return chained(self.problems.values(), "\n")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, ClassVar, TypeAlias
 
 from crowdsift.algorithms.core.names import name_key
+from crowdsift.algorithms.core.phrases import phrase
 
 # A response: a choice's id, a sorted tuple of them, a number or a text. The type says which.
 Value: TypeAlias = Any
@@ -149,7 +150,7 @@ class Question(ABC):
 
     def breach(self, value: Value) -> str | None:
         """How a response breaks a rule that binds the form but not an import, if it does."""
-        return "This needs an answer." if self.required and value is None else None
+        return phrase("This needs an answer.") if self.required and value is None else None
 
     def distance(self, one: Value, other: Value) -> float:
         """How far two responses are apart; 0 if they are the same."""

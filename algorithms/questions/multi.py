@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from crowdsift.algorithms.core.arrays import Flags, Floats
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.base import Cell, Question, QuestionLabel, Value, rounded
 from crowdsift.algorithms.questions.single import WithChoices
 
@@ -43,7 +44,8 @@ class Multi(WithChoices):
         return tuple(stored)
 
     def to_words(self, value: Ticks) -> str:
-        return ", ".join(choice.text for choice in self.choices if choice.id in value) or "none"
+        ticked = ", ".join(choice.text for choice in self.choices if choice.id in value)
+        return ticked or phrase("none")
 
     def chosen(self, value: Ticks) -> Ticks:
         return value
@@ -51,7 +53,7 @@ class Multi(WithChoices):
     def breach(self, value: Ticks | None) -> str | None:
         alone = [self.choice[choice] for choice in value or () if self.choice[choice].exclusive]
         if value and alone and len(value) > 1:
-            return f"“{alone[0].text}” cannot be ticked with anything else."
+            return phrase("“%(choice)s” cannot be ticked with anything else.", choice=alone[0].text)
         return super().breach(value)
 
     def distance(self, one: Ticks, other: Ticks) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from crowdsift.algorithms.core.phrases import chained, phrase
 from crowdsift.algorithms.questions.base import (
     BadResponse,
     Cell,
@@ -37,24 +38,29 @@ class Number(Question):
     def bounds(self) -> str:
         """The bounds in words, such as “from 0 to 100”; empty if there are none."""
         least, most = (
-            None if end is None else plain_number(end) for end in (self.least, self.most)
+            None if end is None else str(plain_number(end)) for end in (self.least, self.most)
         )
         if least is not None and most is not None:
-            return f"from {least} to {most}"
-        return (
-            f"{least} or more" if least is not None else "" if most is None else f"{most} or less"
-        )
+            return phrase("from %(least)s to %(most)s", least=least, most=most)
+        if least is not None:
+            return phrase("%(least)s or more", least=least)
+        return "" if most is None else phrase("%(most)s or less", most=most)
 
     def from_cell(self, cell: str) -> float | None:
         if not (typed := cell.strip()):
             return None
         number = read_number(typed)
         if number is None:
-            hint = " Write it without a comma." if "," in typed else ""
-            raise BadResponse(f"“{typed[:60]}” cannot be read as a number.{hint}")
+            problem = phrase("“%(typed)s” cannot be read as a number.", typed=typed[:60])
+            hint = [phrase("Write it without a comma.")] if "," in typed else []
+            raise BadResponse(chained([problem, *hint]))
         too_low = self.least is not None and number < self.least
         if too_low or (self.most is not None and number > self.most):
-            raise BadResponse(f"The number must be {self.bounds}, not {typed}.")
+            raise BadResponse(
+                phrase(
+                    "The number must be %(bounds)s, not %(typed)s.", bounds=self.bounds, typed=typed
+                )
+            )
         return number
 
     def from_form(self, sent: Sequence[str]) -> float | None:

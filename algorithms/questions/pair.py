@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.base import CodedChoice
 from crowdsift.algorithms.questions.single import Single
 
 A, B, TIE = "a", "b", "tie"
 OUTCOMES = (A, B, TIE)
+_SHOWN_AS = {A: "A", B: "B", TIE: phrase("Tie")}
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Pair(Single):
                 meaning = by_outcome.get(place, by_outcome[outcome]).definition
                 shown.append(
                     replace(
-                        by_outcome[outcome], text=place.title(), code=outcome, definition=meaning
+                        by_outcome[outcome], text=_SHOWN_AS[place], code=outcome, definition=meaning
                     )
                 )
         return replace(self, choices=tuple(shown))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.base import (
     BadResponse,
     Cell,
@@ -42,7 +43,7 @@ class WithChoices(Question):
     def offered_choice(self, sent: str) -> int:
         """The id that a form sent, if it is that of a choice on offer."""
         if sent not in self._offered_ids:
-            raise BadResponse("That is not one of the choices. Please choose again.")
+            raise BadResponse(phrase("That is not one of the choices. Please choose again."))
         return int(sent)
 
     def choice_columns(self) -> list[str]:
@@ -78,7 +79,7 @@ class Single(WithChoices):
     def from_form(self, sent: Sequence[str]) -> int | None:
         chosen = set(filter(None, sent))
         if len(chosen) > 1:
-            raise BadResponse("Choose only one.")
+            raise BadResponse(phrase("Choose only one."))
         return self.offered_choice(chosen.pop()) if chosen else None
 
     def to_cell(self, value: int) -> Cell:

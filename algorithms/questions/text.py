@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.base import BadResponse, Cell, Question, QuestionLabel, Value
 
 LONGEST_RESPONSE = 10_000
@@ -27,7 +28,11 @@ class FreeText(Question):
         text = cell.replace("\r\n", "\n").replace("\0", "").strip()
         if len(text) > self.longest:
             raise BadResponse(
-                f"The text has {len(text):,} characters, and can have at most {self.longest:,}."
+                phrase(
+                    "The text has %(count)s characters, and can have at most %(most)s.",
+                    count=len(text),
+                    most=self.longest,
+                )
             )
         return text or None
 

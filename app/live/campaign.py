@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NO_SUCH_CAMPAIGN, NotFound, UserError
 from crowdsift.app.live.building import build_state, catch_up, place_bookmark
 from crowdsift.app.live.history import save_records
@@ -144,7 +145,7 @@ class LiveCampaign:
     @contextmanager
     def _turn_at(self, lock: threading.Lock) -> Iterator[None]:
         if not lock.acquire(timeout=LONGEST_WAIT_SECONDS):
-            raise UserError("The labels are still being worked out. Try again in a minute.")
+            raise UserError(phrase("The labels are still being worked out. Try again in a minute."))
         try:
             yield
         finally:

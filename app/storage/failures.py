@@ -5,6 +5,8 @@ import sqlite3
 
 from sqlalchemy.exc import DatabaseError
 
+from crowdsift.algorithms.core.phrases import chained, phrase
+
 STORAGE_FAILURES = (DatabaseError, sqlite3.DatabaseError, OSError)
 
 
@@ -16,21 +18,23 @@ class Damaged(sqlite3.DatabaseError):
 
 def storage_trouble(error: Exception) -> str:
     cause = _cause(error)
-    reason = getattr(cause, "strerror", None) or cause
+    reason = str(getattr(cause, "strerror", None) or cause)
     if is_damage(error):
-        return (
-            f"The database is damaged ({reason}). Whoever runs the server should restore a "
-            "backup; the daily ones are in the data folder’s “backups”."
+        return phrase(
+            "The database is damaged (%(reason)s). Whoever runs the server should restore a "
+            "backup; the daily ones are in the data folder’s “backups”.",
+            reason=reason,
         )
     if is_bug(error):
         return "It failed; the server’s log says why."
     if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        return "The database is busy with other work. Try again in a moment."
+        return phrase("The database is busy with other work. Try again in a moment.")
     # SQLite reports a write past a quota as an I/O error.
     out_of_room = _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or (
         isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
     )
-    return f"Storage failed ({reason}).{' The disk may be full.' if out_of_room else ''}"
+    failed = phrase("Storage failed (%(reason)s).", reason=reason)
+    return chained([failed, phrase("The disk may be full.")]) if out_of_room else failed
 
 
 def is_damage(error: Exception) -> bool:

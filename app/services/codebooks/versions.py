@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import chained, either, phrase
 from crowdsift.algorithms.questions.base import CodedChoice, Question
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.algorithms.questions.number import Number
@@ -21,22 +22,26 @@ from crowdsift.app.services.codebooks.differences import (
 
 def for_coders(before: Codebook, after: Codebook, differences: Sequence[Difference]) -> list[str]:
     """A paragraph for each question that reads differently. Names and codes in exports do not."""
-    paragraphs = []
+    paragraphs: list[str] = []
     for one in differences:
         question = one.question
         if one.action == CHANGE:
-            head = "has changed"
+            head = phrase("“%(question)s” has changed.", question=question.wording)
             lines = list(_changed(before.by_id[question.id], question, after))
             if not lines:
                 continue
-        elif one.action in (ADD, RESTORE):
-            head = "is new" if one.action == ADD else "is asked again"
+        elif one.action == ADD:
+            head = phrase("“%(question)s” is new.", question=question.wording)
+            lines = list(_in_full(question, after))
+        elif one.action == RESTORE:
+            head = phrase("“%(question)s” is asked again.", question=question.wording)
             lines = list(_in_full(question, after))
         else:
-            head, lines = "is no longer asked", []
-        paragraphs.append("\n".join([f"“{question.wording}” {head}.", *lines]))
+            head = phrase("“%(question)s” is no longer asked.", question=question.wording)
+            lines = []
+        paragraphs.append(chained([head, *lines], "\n"))
     if is_reordered(before.active, after.active):
-        paragraphs.append("The questions come in a new order.")
+        paragraphs.append(phrase("The questions come in a new order."))
     return paragraphs
 
 
@@ -55,54 +60,72 @@ def answers_behind(session: Session, campaign: Campaign) -> int:
 
 def _in_full(question: Question, codebook: Codebook) -> Iterator[str]:
     if question.definition:
-        yield f"Its definition: {question.definition}"
+        yield phrase("Its definition: %(definition)s", definition=question.definition)
     if question.show_if:
         yield _when_asked(question, codebook)
-    yield from (_defined(f"“{c.text}”", c) for c in question.offered if c.definition)
+    yield from (f"“{c.text}”: {c.definition}" for c in question.offered if c.definition)
 
 
 def _changed(old: Question, new: Question, codebook: Codebook) -> Iterator[str]:
     if new.wording != old.wording:
-        yield f"It used to read “{old.wording}”."
+        yield phrase("It used to read “%(wording)s”.", wording=old.wording)
     if new.definition != old.definition:
         yield (
-            f"Its definition is now: {new.definition}"
+            phrase("Its definition is now: %(definition)s", definition=new.definition)
             if new.definition
-            else "Its definition is gone."
+            else phrase("Its definition is gone.")
         )
     if new.type != old.type:
-        yield "It is answered in another way."
+        yield phrase("It is answered in another way.")
     if new.required != old.required:
-        yield f"It is now {'required' if new.required else 'optional'}."
+        yield phrase("It is now required.") if new.required else phrase("It is now optional.")
     if new.show_if != old.show_if:
         yield _when_asked(new, codebook)
     if isinstance(new, Number) and (new.least, new.most) != (old.least, old.most):
-        yield f"Its range is now: {new.bounds or 'any number'}."
+        yield phrase("Its range is now: %(bounds)s.", bounds=new.bounds or phrase("any number"))
     was, now = ({choice.id: choice for choice in question.offered} for question in (old, new))
     for choice in new.offered:
-        name = f"“{choice.text}”"
-        if (earlier := was.get(choice.id)) is None:
-            yield _defined(f"{name} is a new choice", choice)
-            continue
-        if choice.text != earlier.text:
-            yield f"“{earlier.text}” now reads {name}."
-        if choice.definition != earlier.definition:
-            verb = "now means" if choice.definition else "no longer has a definition"
-            yield _defined(f"{name} {verb}", choice)
-        if choice.exclusive != earlier.exclusive:
-            yield f"{name} can {'no longer' if choice.exclusive else 'now'} be ticked with others."
-    yield from (f"“{c.text}” is no longer offered." for c in old.offered if c.id not in now)
+        yield from _changed_choice(was.get(choice.id), choice)
+    for choice in old.offered:
+        if choice.id not in now:
+            yield phrase("“%(choice)s” is no longer offered.", choice=choice.text)
     if is_reordered(old.offered, new.offered):
-        yield "Its choices come in a new order."
+        yield phrase("Its choices come in a new order.")
 
 
-def _defined(start: str, choice: CodedChoice) -> str:
-    return f"{start}: {choice.definition}" if choice.definition else f"{start}."
+def _changed_choice(old: CodedChoice | None, new: CodedChoice) -> Iterator[str]:
+    named = {"choice": new.text}
+    defined = named | {"definition": new.definition}
+    if old is None:
+        yield (
+            phrase("“%(choice)s” is a new choice: %(definition)s", **defined)
+            if new.definition
+            else phrase("“%(choice)s” is a new choice.", **named)
+        )
+        return
+    if new.text != old.text:
+        yield phrase("“%(earlier)s” now reads “%(choice)s”.", earlier=old.text, **named)
+    if new.definition != old.definition:
+        yield (
+            phrase("“%(choice)s” now means: %(definition)s", **defined)
+            if new.definition
+            else phrase("“%(choice)s” no longer has a definition.", **named)
+        )
+    if new.exclusive != old.exclusive:
+        yield (
+            phrase("“%(choice)s” can no longer be ticked with others.", **named)
+            if new.exclusive
+            else phrase("“%(choice)s” can now be ticked with others.", **named)
+        )
 
 
 def _when_asked(question: Question, codebook: Codebook) -> str:
     if question.show_if is None:
-        return "It is always asked."
+        return phrase("It is always asked.")
     parent = codebook.by_id[question.show_if.question]
-    choices = (f"“{c.text}”" for c in parent.offered if c.id in question.show_if.choices)
-    return f"It is asked only if “{parent.wording}” is {' or '.join(choices)}."
+    choices = either([f"“{c.text}”" for c in parent.offered if c.id in question.show_if.choices])
+    return phrase(
+        "It is asked only if “%(question)s” is %(choices)s.",
+        question=parent.wording,
+        choices=choices,
+    )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import (
@@ -84,12 +85,12 @@ def arrive(
         if known and (known.phase in STOPPED or known.excluded):
             return sent_back(Ending.NO_WORK)
         if campaign.state == CampaignState.PAUSED:
-            raise UserError("This study is paused. Please open the link again later.")
+            raise UserError(phrase("This study is paused. Please open the link again later."))
         now = instance.clock()
         if not has_work or not _has_place(session, campaign, study, known, ids, now):
             return sent_back(Ending.NO_WORK)
         if not known and _lacks_learning_tasks(session, campaign):
-            raise UserError("This study is not ready yet. Please tell the researcher.")
+            raise UserError(phrase("This study is not ready yet. Please tell the researcher."))
         if consent is None:
             return Arrival(campaign, study, participant_id)
         if not consent:
@@ -128,7 +129,9 @@ def _study(session: Session, token: str) -> tuple[Campaign, Study]:
     query = select(Campaign, Study).join(Study).where(Study.token == token)
     found = session.exec(query.where(Campaign.state != CampaignState.HIDDEN)).first()
     if found is None:
-        raise NotFound("This study link does not work any more. Please tell the researcher.")
+        raise NotFound(
+            phrase("This study link does not work any more. Please tell the researcher.")
+        )
     return found
 
 
@@ -143,8 +146,10 @@ def _participant_id(study: Study, query: Mapping[str, str]) -> str:
     given = _given(query, studies.id_parameter(study))
     if given in ("", "PARTICIPANT_ID"):
         raise UserError(
-            "This link lacks your participant id. Please open the study from the site where you "
-            "found it."
+            phrase(
+                "This link lacks your participant id. Please open the study from the site where you "
+                "found it."
+            )
         )
     return given
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import (
@@ -33,13 +34,13 @@ from crowdsift.app.services.work.steps import Step, confirmed, joined, next_step
 from crowdsift.app.services.work.transaction import WorkTransaction, find_context, work_transaction
 from crowdsift.app.storage.fields import media_file
 
-ALREADY_DONE = (
+ALREADY_DONE = phrase(
     "That task was already done, changed or withdrawn. Any earlier answer to it is saved."
 )
-TOO_LATE = "That task stopped needing answers while it was open, so yours was not kept."
-CLOSED = "The campaign has closed, so that was not saved."
-FLAG_SAVED = "Your flag was saved."
-QUESTIONS_CHANGED = "These questions changed while they were open. Please look again."
+TOO_LATE = phrase("That task stopped needing answers while it was open, so yours was not kept.")
+CLOSED = phrase("The campaign has closed, so that was not saved.")
+FLAG_SAVED = phrase("Your flag was saved.")
+QUESTIONS_CHANGED = phrase("These questions changed while they were open. Please look again.")
 
 Effect = str | Draft | None  # Of an action on a lease: a notice, or a form with faults.
 
@@ -136,7 +137,7 @@ def answer(
 def skip(instance: Instance, token: str, lease_id: int, note: str = "") -> Step:
     def store(transaction: WorkTransaction, lease: OwnLease) -> str | None:
         if lease.phase == AnswerPhase.LEARNING:
-            raise UserError("Practice tasks cannot be skipped. Give your best guess.")
+            raise UserError(phrase("Practice tasks cannot be skipped. Give your best guess."))
         if transaction.card(lease.task_id).differs_from(lease.fingerprint):
             return _show_again(transaction, lease)
         transaction.end(lease)
@@ -160,7 +161,7 @@ def flag(
 
     def store(transaction: WorkTransaction, lease: OwnLease) -> str:
         _raise_flag(transaction, lease, note)
-        return "Flagged, thank you. Now answer the task or skip it."
+        return phrase("Flagged, thank you. Now answer the task or skip it.")
 
     return _on_lease(instance, token, lease_id, store, draft=answering.kept(sent or {}))
 
@@ -176,7 +177,7 @@ def leased_media(instance: Instance, token: str, lease_id: int, field: int | Non
     with instance.db.read() as session:
         lease = records.lease_by_id(session, find_context(session, token).membership, lease_id)
         if lease is None:
-            raise NotFound("That task is not open for you.")
+            raise NotFound(phrase("That task is not open for you."))
         return media_file(session.get_one(Task, lease.task_id), field)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
 from crowdsift.app.live.state import Coded, Said
@@ -35,9 +36,9 @@ def read(card: Card, given: Given) -> Said | Draft:
     """What a form says, or if it cannot be stored yet, the form with its faults."""
     if card.codebook is None:
         if not isinstance(given, int):
-            raise UserError("The form was incomplete. Reload the page and try again.")
+            raise UserError(phrase("The form was incomplete. Reload the page and try again."))
         if given not in card.choices:
-            raise UserError("That is not one of this task’s choices. Please choose again.")
+            raise UserError(phrase("That is not one of this task’s choices. Please choose again."))
         return given
     responses, problems = card.codebook.read_form(kept(given).sent)
     if problems:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.models import AnswerPhase
 from crowdsift.app.services.tasks import dealt
 from crowdsift.app.services.work import leasing
@@ -9,7 +10,7 @@ from crowdsift.app.services.work.checks import Checks
 from crowdsift.app.services.work.transaction import WorkTransaction
 from crowdsift.app.storage.plain_sql import plain_sql
 
-SKIPPED_EARLIER = (
+SKIPPED_EARLIER = phrase(
     "You skipped this task earlier, and it is still yours. If you cannot answer it, flag it."
 )
 

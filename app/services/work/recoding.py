@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import Coded
@@ -21,7 +22,7 @@ from crowdsift.app.services.work.transaction import (
 )
 from crowdsift.app.storage.amendments import amend
 
-FINAL = "That recode can no longer be changed."
+FINAL = phrase("That recode can no longer be changed.")
 
 
 def read_changes(instance: Instance, token: str, version: int) -> Step:
@@ -55,7 +56,7 @@ def recode(
             if not card.card.differs_from(shown):
                 if faulty := _store(transaction, card, given):
                     return replace(card, draft=faulty)
-                notice = "Your recode was changed." if again else None
+                notice = phrase("Your recode was changed.") if again else None
             else:
                 notice = CHANGED
         step = _go_on(transaction, notice)

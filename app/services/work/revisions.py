@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.state import Said
@@ -24,10 +25,11 @@ from crowdsift.app.services.work.transaction import (
 from crowdsift.app.storage.fields import media_file
 
 REVISABLE_ANSWERS = 20
-NO_ROOM = "That task no longer needs an answer, so yours was not kept."
-FINAL_IN_TEAM = (
-    f"Only your last {REVISABLE_ANSWERS} answers can be changed, and only until their task is "
-    "decided or sent back, or the codebook changes. The organiser can send a task back to you."
+NO_ROOM = phrase("That task no longer needs an answer, so yours was not kept.")
+FINAL_IN_TEAM = phrase(
+    "Only your last %(count)s answers can be changed, and only until their task is "
+    "decided or sent back, or the codebook changes. The organiser can send a task back to you.",
+    count=REVISABLE_ANSWERS,
 )
 
 
@@ -62,7 +64,7 @@ def earlier_media(instance: Instance, token: str, turn: Turn, field: int | None)
         context = find_context(session, token)
         row = session.get(Skip, turn.id) if turn.skipped else session.get(Answer, turn.id)
         if row is None or not context.owns(row):
-            raise NotFound("You were given no such task.")
+            raise NotFound(phrase("You were given no such task."))
         return media_file(session.get_one(Task, row.task_id), field)
 
 
@@ -98,7 +100,11 @@ def _change_answer(
     counted = card.codebook is not None or answer.choice_id in card.choices
     if not counted and not room.can_count_again(transaction, answer.task_id):
         return NO_ROOM
-    return "Your answer was changed." if answering.change(transaction, answer, card, said) else None
+    return (
+        phrase("Your answer was changed.")
+        if answering.change(transaction, answer, card, said)
+        else None
+    )
 
 
 def _answer_skipped(transaction: WorkTransaction, skip_id: int, card: Card, said: Said) -> str:
@@ -116,7 +122,7 @@ def _answer_skipped(transaction: WorkTransaction, skip_id: int, card: Card, said
         return NO_ROOM
     transaction.session.delete(skip)
     answering.add(transaction, card, phase, said, took=None)
-    return "Your answer to the task that you had skipped was saved."
+    return phrase("Your answer to the task that you had skipped was saved.")
 
 
 def _earlier(session: Session, context: WorkerContext, turn: Turn | None) -> EarlierTask:
@@ -147,7 +153,7 @@ def check_may_revise(context: WorkerContext) -> None:
         raise UserError(actions.CLOSED)
     is_outside = context.campaign.has_team and not membership.in_team
     if membership.phase in STOPPED or membership.excluded or membership.ending or is_outside:
-        raise UserError("Your answers can no longer be changed.")
+        raise UserError(phrase("Your answers can no longer be changed."))
 
 
 def _recent(session: Session, context: WorkerContext) -> list[Turn]:
@@ -181,11 +187,14 @@ def _recent(session: Session, context: WorkerContext) -> list[Turn]:
 
 def _place(recent: list[Turn], turn: Turn | None) -> int:
     if not recent:
-        raise UserError("You have no answer that can still be changed.")
+        raise UserError(phrase("You have no answer that can still be changed."))
     if turn is None:
         return 0
     if turn not in recent:
         raise UserError(
-            f"Only your last {REVISABLE_ANSWERS} answers can be changed, and none after feedback."
+            phrase(
+                "Only your last %(count)s answers can be changed, and none after feedback.",
+                count=REVISABLE_ANSWERS,
+            )
         )
     return recent.index(turn)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import partial
 
+from crowdsift.algorithms.core.phrases import chained, phrase
 from crowdsift.algorithms.engine.routing import Idle
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.instance import Instance
@@ -73,10 +74,10 @@ class Screen(StrEnum):
     NOT_IN_TEAM = auto()
 
 
-TRAINED = "Your training is over. These are the real tasks."
-LOOK_AGAIN = "This task changed since you last saw it. Please look again."
-NEW_QUESTIONS = "You did this task before a question was added. Your answers are filled in."
-ONLY_NEW = "You did this task before a question was added, so only what is new is asked."
+TRAINED = phrase("Your training is over. These are the real tasks.")
+LOOK_AGAIN = phrase("This task changed since you last saw it. Please look again.")
+NEW_QUESTIONS = phrase("You did this task before a question was added. Your answers are filled in.")
+ONLY_NEW = phrase("You did this task before a question was added, so only what is new is asked.")
 LAST_SCREENS = (
     Screen.FINISHED,
     Screen.CLOSED,
@@ -320,4 +321,4 @@ def _showing(step: Step, offer: leasing.Offer) -> Step:
 
 
 def joined(*notices: str | None) -> str | None:
-    return " ".join(filter(None, notices)) or None
+    return chained(filter(None, notices)) if any(notices) else None

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.screening.estimate import Estimate
 from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
@@ -84,7 +85,7 @@ def find_context(session: Session, token: str) -> WorkerContext:
     rows = plain_sql(session, _CONTEXT, token, CampaignState.HIDDEN.name, Phase.IMPORTED.name)
     if not rows:
         raise NotFound(
-            "This personal link does not work any more. Ask the organiser for a new one."
+            phrase("This personal link does not work any more. Ask the organiser for a new one.")
         )
     cells = iter(rows[0])
     return WorkerContext(

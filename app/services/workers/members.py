@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.live.history import copy_history
@@ -21,7 +22,7 @@ def campaign_to_join(instance: Instance, join_token: str) -> Campaign:
     with instance.db.read() as session:
         campaign = session.exec(select(Campaign).where(Campaign.join_token == join_token)).first()
     if campaign is None or campaign.state == CampaignState.HIDDEN or campaign.rehearsal:
-        raise NotFound("This link does not work any more. Ask its sender for a new one.")
+        raise NotFound(phrase("This link does not work any more. Ask its sender for a new one."))
     return campaign
 
 
@@ -45,15 +46,20 @@ def join(
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         if campaign.state == CampaignState.CLOSED:
-            raise UserError("This campaign is closed, and takes no new annotators.")
+            raise UserError(phrase("This campaign is closed, and takes no new annotators."))
         if campaign.has_team:
-            raise UserError("This campaign has a named team. Ask the organiser to add you to it.")
+            raise UserError(
+                phrase("This campaign has a named team. Ask the organiser to add you to it.")
+            )
         worker = in_house_worker(session, typed_name)
         issued = session.exec(select(Membership.token).where(Membership.worker_id == worker.id))
         if (links := set(issued)) and links.isdisjoint(tokens):
             raise UserError(
-                f"The name “{worker.name}” is taken. If it is yours, open your personal link in "
-                "this browser, or ask the organiser for a new one. If not, add an initial."
+                phrase(
+                    "The name “%(name)s” is taken. If it is yours, open your personal link in "
+                    "this browser, or ask the organiser for a new one. If not, add an initial.",
+                    name=worker.name,
+                )
             )
         worker.source = Source.IN_HOUSE
         return enrol(instance, session, campaign, worker)

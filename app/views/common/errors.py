@@ -19,6 +19,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
+from crowdsift.algorithms.core.phrases import chained, phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES, MEGABYTE
 from crowdsift.app.storage.failures import STORAGE_FAILURES, is_bug, storage_trouble
@@ -28,11 +29,14 @@ LONGEST_ALERT = 600  # It travels in the cookie, which holds 4 kB.
 PREVIEWING_AREAS = ("imports", "answer_imports")
 
 PLAIN_WORDS = {
-    404: "There is no page at this address. Check that the whole link was copied.",
-    413: f"That is too large. A form can be at most {MAX_FORM_BYTES // MEGABYTE} MB, "
-    f"and an upload {MAX_UPLOAD_BYTES // 1024**3} GB.",
-    429: "There have been too many tries. Wait a minute, then try again.",
-    500: "Something went wrong on the server. Its log says what.",
+    404: phrase("There is no page at this address. Check that the whole link was copied."),
+    413: phrase(
+        "That is too large. A form can be at most %(form)s MB, and an upload %(upload)s GB.",
+        form=MAX_FORM_BYTES // MEGABYTE,
+        upload=MAX_UPLOAD_BYTES // 1024**3,
+    ),
+    429: phrase("There have been too many tries. Wait a minute, then try again."),
+    500: phrase("Something went wrong on the server. Its log says what."),
 }
 
 
@@ -52,7 +56,9 @@ def _mistake(error: UserError) -> ResponseReturnValue:
 
 
 def _stale_form(_error: CSRFError) -> ResponseReturnValue:
-    return _refuse("That was not saved: the page is out of date, or cookies are blocked.", 400)
+    return _refuse(
+        phrase("That was not saved: the page is out of date, or cookies are blocked."), 400
+    )
 
 
 def _refusal(error: HTTPException) -> ResponseReturnValue:
@@ -65,8 +71,8 @@ def _storage_failure(error: Exception) -> ResponseReturnValue:
     if is_bug(error):
         raise error
     current_app.logger.error("Storage failed: %s", getattr(error, "orig", error))
-    lost = "That was not saved. " if request.method == "POST" else ""
-    return _page(lost + storage_trouble(error), 507)
+    lost = [phrase("That was not saved.")] if request.method == "POST" else []
+    return _page(chained([*lost, storage_trouble(error)]), 507)
 
 
 def _refuse(message: str, status: int) -> ResponseReturnValue:

@@ -15,6 +15,7 @@ from typing import Any
 from flask import Flask, g, redirect, request, session
 from werkzeug import Response
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import UserError
 from crowdsift.app.views.common.pages import from_htmx, instance
 
@@ -64,7 +65,9 @@ def _begin(submissions: _Submissions) -> Response | None:
         return None
     submission = submissions.like(_content(), instance().clock())
     if not submission.running.acquire(timeout=LONGEST_WAIT_SECONDS):
-        raise UserError("That was sent already, and is still being done. Look again in a minute.")
+        raise UserError(
+            phrase("That was sent already, and is still being done. Look again in a minute.")
+        )
     g.submission, g.cookie_before = submission, deepcopy(dict(session))
     if submission.location is None:
         return None

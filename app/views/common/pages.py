@@ -9,6 +9,7 @@ from flask import Blueprint, current_app, g, redirect, render_template, request,
 from werkzeug import Response
 from werkzeug.utils import secure_filename
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.files.tables.table import Table, read_table
 from crowdsift.app.files.tables.writers import FORMATS, Rows, write_table
@@ -80,7 +81,7 @@ def as_id(text: str) -> int:
 def posted_id(field: str) -> int:
     posted = request.form.get(field, type=as_id)
     if posted is None:
-        raise UserError("The form was incomplete. Reload the page and try again.")
+        raise UserError(phrase("The form was incomplete. Reload the page and try again."))
     return posted
 
 
@@ -123,7 +124,7 @@ def send_table(name: str, columns: Sequence[str], rows: Rows, format: str) -> Re
 
 def send_media(name: str | None) -> Response:
     if name is None or not (instance().media.folder / name).is_file():
-        raise NotFound("This task has no image or audio.")
+        raise NotFound(phrase("This task has no image or audio."))
     # No file name or date goes out: either could tell gold from other tasks.
     response = send_file(
         instance().media.folder / name, media_type(name), download_name="task", etag=name

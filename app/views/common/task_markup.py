@@ -1,6 +1,6 @@
 """Turns the Markdown and the conversations in tasks into what a page may show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import nh3
@@ -14,9 +14,11 @@ from crowdsift.app.files.tasks.chat import Turn, read_turns
 REMEMBERED = 256
 
 
-def _image_in_words(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
+def _image_in_words(
+    _renderer: object, tokens: Sequence[Token], at: int, _options: object, env: Mapping[str, str]
+) -> str:
     """Fetching an image would tell its server who reads the task, and when."""
-    return str(escape(f"[image: {tokens[at].content}]" if tokens[at].content else "[image]"))
+    return str(escape(f"[{': '.join(filter(None, (env['image'], tokens[at].content)))}]"))
 
 
 _PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True})
@@ -30,9 +32,9 @@ _CLEANER = nh3.Cleaner(
 
 
 @lru_cache(maxsize=REMEMBERED)
-def task_markdown(text: str) -> Markup:
-    """Sanitised HTML. Any HTML in the text is shown as it was typed."""
-    return Markup(_CLEANER.clean(_PARSER.render(text)))
+def task_markdown(text: str, image: str = "image") -> Markup:
+    """Sanitised HTML. Any HTML in the text is shown as it was typed, and `image` for one."""
+    return Markup(_CLEANER.clean(_PARSER.render(text, {"image": str(image)})))
 
 
 @lru_cache(maxsize=REMEMBERED)
