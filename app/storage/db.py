@@ -72,6 +72,19 @@ def _transaction(engine: Engine, begin: str) -> Iterator[Session]:
         yield session
 
 
+def _commit(session: Session) -> None:
+    """Commits, or else rolls back.
+
+    SQLite may leave a transaction open when its commit fails, and SQLAlchemy takes it as ended.
+    No later write could then begin.
+    """
+    try:
+        session.commit()
+    except BaseException:
+        session.info["driver"].rollback()
+        raise
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -97,7 +110,7 @@ class Database:
                 # A plain BEGIN fails at once if another process writes between our read and write.
                 with _transaction(self._writer, "BEGIN IMMEDIATE") as session:
                     yield session
-                    session.commit()
+                    _commit(session)
             except BaseException:
                 for callback in self._on_rollback:
                     callback()
