@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+import scipy  # It loads linalg on first use.
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints
 from crowdsift.algorithms.prediction.clues import Clues
@@ -137,14 +137,15 @@ def _held_out_ridge(design: _Design, target: Floats, seen: Flags, trust: Floats)
         design.penalties(), key=lambda p: _evidence(gram, usual_mix @ moments, squares, count, p)
     )
     lower = np.linalg.cholesky(gram + np.diag(penalty))
-    coefficients = cho_solve((lower, True), moments.reshape(design.size, -1))
+    coefficients = scipy.linalg.cho_solve((lower, True), moments.reshape(design.size, -1))
 
     scores = np.empty(target.shape)
     for tasks in design.parts(np.arange(len(seen))):
         rows, outcomes = regression(tasks)
         fitted = (rows @ coefficients).reshape(outcomes.shape)
         leverage, own = np.zeros(len(tasks)), seen[tasks]
-        leverage[own] = (solve_triangular(lower, rows[own].T, lower=True) ** 2).sum(axis=0)
+        solved = scipy.linalg.solve_triangular(lower, rows[own].T, lower=True)
+        leverage[own] = (solved**2).sum(axis=0)
         errors = np.einsum("tm,tmk->kt", mix[tasks], outcomes - fitted)
         scores[:, tasks] = target[:, tasks] - errors / (1 - leverage)
     return scores
@@ -152,7 +153,7 @@ def _held_out_ridge(design: _Design, target: Floats, seen: Flags, trust: Floats)
 
 def _evidence(gram: Floats, moment: Floats, squares: float, count: int, penalty: Floats) -> float:
     """Twice the log marginal likelihood of a penalty, for each choice, at the best noise level."""
-    factor = cho_factor(gram + np.diag(penalty), lower=True, check_finite=False)
-    unexplained = max(squares - (moment * cho_solve(factor, moment)).sum(), 1e-12)
+    factor = scipy.linalg.cho_factor(gram + np.diag(penalty), lower=True, check_finite=False)
+    unexplained = max(squares - (moment * scipy.linalg.cho_solve(factor, moment)).sum(), 1e-12)
     complexity = 2 * np.log(factor[0].diagonal()).sum() - np.log(penalty).sum()
     return float(-count * np.log(unexplained) - complexity)

@@ -1,26 +1,32 @@
 """The `crowdsift` command."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from crowdsift.app.advice import Place, advising_for
-from crowdsift.app.cli.aggregate import aggregate
-from crowdsift.app.cli.agreement import agreement
-from crowdsift.app.cli.backup import backup, restore
-from crowdsift.app.cli.campaign import campaign
-from crowdsift.app.cli.domains import domains
-from crowdsift.app.cli.experiment import experiment
-from crowdsift.app.cli.export import export
-from crowdsift.app.cli.plan import plan
-from crowdsift.app.cli.predict import predict
-from crowdsift.app.cli.report import report
-from crowdsift.app.cli.results import results
-from crowdsift.app.cli.server import reset_password, serve
-from crowdsift.app.cli.token import token
 from crowdsift.app.errors import UserError
 from crowdsift.app.storage.failures import STORAGE_FAILURES, is_bug, is_damage, storage_trouble
 
+# Each command's module, which is loaded only when the command is asked for.
+MODULES = {
+    "aggregate": "aggregate",
+    "agreement": "agreement",
+    "backup": "backup",
+    "campaign": "campaign",
+    "domains": "domains",
+    "experiment": "experiment",
+    "export": "export",
+    "plan": "plan",
+    "predict": "predict",
+    "report": "report",
+    "reset-password": "server",
+    "restore": "backup",
+    "results": "results",
+    "serve": "server",
+    "token": "token",
+}
 RESTORE = (
     "\nStop the server, and run “crowdsift restore BACKUP.zip --replace” with the same --instance. "
     "It keeps the damaged data in “backups”."
@@ -32,6 +38,16 @@ def _way_out(error: BaseException | None) -> str:
 
 
 class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # A misspelt name loads them all, so that click can suggest one.
+        for name in [cmd_name] if cmd_name in MODULES else MODULES:
+            module = import_module(f"{__name__}.{MODULES[name]}")
+            self.add_command(getattr(module, name.replace("-", "_")))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -45,27 +61,10 @@ class Commands(click.Group):
             raise click.ClickException(storage_trouble(error) + _way_out(error)) from error
 
 
-@click.group(
-    cls=Commands,
-    commands=[
-        *(
-            serve,
-            campaign,
-            export,
-            results,
-            report,
-            aggregate,
-            agreement,
-            domains,
-            plan,
-            experiment,
-        ),
-        *(predict, token, backup, restore, reset_password),
-    ],
-)
+@click.group(cls=Commands)
 @click.version_option(package_name="crowdsift")
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Collect answers from annotators, and turn them into labels."""
-    if ctx.invoked_subcommand != serve.name:
+    if ctx.invoked_subcommand != "serve":
         ctx.with_resource(advising_for(Place.COMMAND))

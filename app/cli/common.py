@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 from platformdirs import user_data_path
-from tqdm import tqdm
 
 from crowdsift.algorithms.core.rules import Rule
 from crowdsift.app.files.tables.table import Table
@@ -66,6 +65,8 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
     Shown only in a terminal, and only for work that takes a while.
     """
+    from tqdm import tqdm
+
     with tqdm(desc=title, total=1.0, bar_format="{l_bar}{bar}", delay=1, disable=None) as bar:
 
         def advance(share: float) -> None:

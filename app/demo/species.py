@@ -2,7 +2,6 @@
 
 from random import Random
 
-from crowdsift.app.demo.moth_drawing import draw_moth
 from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.tasks.rows import TaskRow
 
@@ -43,6 +42,8 @@ def _task(number: int, species: str, is_gold: bool, random: Random) -> TaskRow:
     eyespots, tails = (
         random.uniform(0.3, 1) if present else 0 for present in _HAS_EYESPOTS_AND_TAILS[species]
     )
+    from crowdsift.app.demo.moth_drawing import draw_moth  # It loads Pillow.
+
     png = draw_moth(eyespots, tails, random)
     task_id = f"moth-{number:03}"
     return TaskRow(

@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.media_types import suffix_of
 from crowdsift.app.files.problems import check_size, quoted
@@ -124,5 +122,7 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
     """
     if entry.flag_bits & _UTF8_NAME or entry.orig_filename.isascii():
         return entry.filename
+    from bs4 import UnicodeDammit
+
     raw = entry.orig_filename.encode("cp437")
     return UnicodeDammit(raw, user_encodings=["utf-8", "cp850"]).unicode_markup or entry.filename

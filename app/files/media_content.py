@@ -4,14 +4,17 @@ import io
 import re
 from base64 import b64encode
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import filetype
-from PIL import Image, ImageOps, UnidentifiedImageError
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.bundles import BundledFile
 from crowdsift.app.files.media_types import MEDIA_TYPES
 from crowdsift.app.files.problems import quoted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 THUMBNAIL_SIZE = (240, 160)
 MOST_PIXELS = 50_000_000  # 200 MB, decoded.
@@ -55,6 +58,8 @@ def thumbnail(file: BundledFile) -> str | None:
     """A data: address for a small copy of an image, or None for audio."""
     if not _is_named_as_image(file) or (image := _decoded(file)) is None:
         return None
+    from PIL import ImageOps
+
     # Bad EXIF data does not keep a browser from showing an image.
     with suppress(*_DAMAGE):
         ImageOps.exif_transpose(image, in_place=True)
@@ -65,8 +70,10 @@ def thumbnail(file: BundledFile) -> str | None:
     return f"data:image/png;base64,{b64encode(packed.getvalue()).decode()}"
 
 
-def _decoded(file: BundledFile) -> Image.Image | None:
+def _decoded(file: BundledFile) -> "Image | None":
     """The image, or None if it has too many pixels to decode here."""
+    from PIL import Image, UnidentifiedImageError
+
     content = file.read()
     try:
         image = Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS)

@@ -13,9 +13,15 @@ from tempfile import TemporaryDirectory
 
 from shared_setup import share_compiled_templates
 
+from crowdsift.app.cli import MODULES
+
 CONTEXT = get_context("forkserver")
 CONTEXT.set_forkserver_preload(
-    ["crowdsift.app.cli", "crowdsift.app.server.serving", "crowdsift.app.web", "scipy.optimize"]
+    [
+        *(f"crowdsift.app.cli.{module}" for module in MODULES.values()),
+        *("crowdsift.app.server.serving", "crowdsift.app.web"),
+        *("alembic.command", "bs4", "scipy.optimize"),
+    ]
 )
 
 

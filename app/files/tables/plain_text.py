@@ -2,8 +2,6 @@
 
 import re
 
-from bs4 import UnicodeDammit
-
 from crowdsift.app.advice import advice
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import BadRows
@@ -21,6 +19,8 @@ class WrongEncoding(BadRows):
 
 def text_of(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding it was read in. A byte order mark overrules `encoding`."""
+    from bs4 import UnicodeDammit
+
     if not data:
         raise UserError(f"{name} is empty.")
     chosen = codec_named(encoding) if encoding else None

@@ -4,22 +4,18 @@ import io
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from typing import TYPE_CHECKING
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import check_extent, check_size, listed, quoted
 from crowdsift.app.files.tables.rows import Row, is_blank
 from crowdsift.app.limits import MAX_TABLE_BYTES
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
 ZIP_START, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, NotImplementedError, ValueError)
 
 
 class SeveralSheets(UserError):
@@ -49,6 +45,8 @@ def is_workbook(data: bytes) -> bool:
 
 
 def read_sheet(data: bytes, name: str, sheet: str | None) -> Sheet:
+    from python_calamine import CalamineError, CalamineWorkbook
+
     try:
         if data.startswith(ZIP_START):
             with zipfile.ZipFile(io.BytesIO(data)) as parts:
@@ -59,7 +57,7 @@ def read_sheet(data: bytes, name: str, sheet: str | None) -> Sheet:
         sheets = _sheets_with_data(workbook)
         sheet = _choose(sheets, sheet, name)
         return Sheet(sheet, list(_rows(workbook.get_sheet_by_name(sheet), name)), sheets)
-    except _DAMAGE as error:
+    except (CalamineError, *_DAMAGE) as error:
         if "Cell limit" in str(error):
             raise UserError(f"{name} has a cell far outside its table. Delete it.") from None
         raise UserError(
@@ -68,7 +66,9 @@ def read_sheet(data: bytes, name: str, sheet: str | None) -> Sheet:
         ) from None
 
 
-def _sheets_with_data(workbook: CalamineWorkbook) -> list[str]:
+def _sheets_with_data(workbook: "CalamineWorkbook") -> list[str]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
     return [
         sheet.name
         for sheet in workbook.sheets_metadata
@@ -78,7 +78,7 @@ def _sheets_with_data(workbook: CalamineWorkbook) -> list[str]:
     ]
 
 
-def _rows(sheet: CalamineSheet, name: str) -> Iterator[Row]:
+def _rows(sheet: "CalamineSheet", name: str) -> Iterator[Row]:
     check_extent(name, sheet.height, sheet.width)
     # The empty area above and to the left is not asked for: it can be billions of cells.
     top, left = sheet.start or (0, 0)

@@ -6,11 +6,13 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-
-import xlsxwriter
+from typing import TYPE_CHECKING
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.tables.formula_guard import guard
+
+if TYPE_CHECKING:
+    from xlsxwriter.worksheet import Worksheet
 
 Cell = str | int | float | None
 Rows = Iterable[Sequence[Cell]]
@@ -66,6 +68,8 @@ def _finite(rows: Rows) -> Iterator[Sequence[Cell]]:
 
 
 def _workbook(columns: Sequence[str], rows: Rows) -> bytes:
+    import xlsxwriter
+
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
@@ -83,7 +87,7 @@ def _workbook(columns: Sequence[str], rows: Rows) -> bytes:
     return output.getvalue()
 
 
-def _write_text(sheet: "xlsxwriter.worksheet.Worksheet", row: int, column: int, text: str) -> None:
+def _write_text(sheet: "Worksheet", row: int, column: int, text: str) -> None:
     if len(text) > EXCEL_CELL_LENGTH:
         raise UserError(
             f"Row {row + 1} has a cell longer than Excel's {EXCEL_CELL_LENGTH:,} characters. "
