@@ -13,7 +13,7 @@ from crowdsift.simulator.experiments.inference import read_sets
 
 DOUBLED = (0.1, 0.3, 1.0)
 SEEDS = 3
-# These chose the vote's weight and the limits for low overlap. The README has the details.
+# These chose the vote's weight and the limits for low overlap. docs/benchmarks.md says more.
 CHOSE_CONSTANTS = (
     "bird", "dog", "media-bias", "medical-treat", "polarity", "trec", "web", "ZC_all",
 )  # fmt: skip

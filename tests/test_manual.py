@@ -121,7 +121,7 @@ def test_the_sample_tables_are_read(run):
 
 def test_the_wide_and_the_long_sample_say_the_same(run):
     labels = []
-    for sample in blocks("csv", "how-to/answers.md"):
+    for sample in blocks("csv", "reference/answers.md"):
         Path("sample.csv").write_text(sample, encoding="utf-8")
         labels += csv.DictReader(
             run("aggregate", "sample.csv", "--codebook", "codebook.csv").splitlines()
