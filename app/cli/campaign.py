@@ -26,7 +26,7 @@ from crowdsift.app.files.tables.table import read_table_file
 from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign
+from crowdsift.app.models import Campaign, Way
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.services.campaigns.creation import deleted_if_refused
 from crowdsift.app.services.common import campaigns
@@ -85,6 +85,13 @@ def campaign() -> None:
     metavar="N",
     help="Collect exactly N answers a task. Without it, a task closes once its label is sure.",
 )
+@click.option(
+    "--way",
+    type=click.Choice([way.value for way in Way]),
+    default=Way.COLLEAGUES.value,
+    show_default=True,
+    help="Who will answer. It sets the first settings, and the pages that the campaign shows.",
+)
 @click.option("--predictions", is_flag=True, help="The table's labels are a model's, not gold.")
 @model_option
 @skip_option
@@ -106,6 +113,7 @@ def create(
     choices: str | None,
     show: str | None,
     answers_per_task: int | None,
+    way: str,
     predictions: bool,
     model: str | None,
     skip_invalid: bool,
@@ -134,9 +142,9 @@ def create(
     crowdsift campaign create Posts posts.csv --choices yes,no --team Ann,Ben,Cy --shared 30
     """
     team = asked_team(answers_per_task, **about_team)
-    fixed: dict[str, Any] = {}
+    fixed: dict[str, Any] = {"way": Way(way)}
     if answers_per_task is not None:
-        fixed = {"most_answers": answers_per_task, "stop_confidence": None}
+        fixed |= {"most_answers": answers_per_task, "stop_confidence": None}
     if learn_from_text and team:
         raise click.UsageError(use.FOR_TEAMS)
     if learn_from_text:

@@ -11,6 +11,7 @@ from crowdsift.algorithms.quality.scores import ChoiceScore, Rate, Scores
 from crowdsift.algorithms.questions.base import Question
 
 FEWEST_FOR_A_WARNING = 5
+ENOUGH_AUDITS = 30
 
 
 class Narrower(NamedTuple):

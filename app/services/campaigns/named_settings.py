@@ -10,12 +10,12 @@ from crowdsift.algorithms.core.rules import problems_in
 from crowdsift.app.errors import InvalidValues
 from crowdsift.app.files.tables.json_records import check_storable
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, CampaignState, ScreeningMode
+from crowdsift.app.models import Campaign, CampaignState, ScreeningMode, Way
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.services.campaigns import settings
 from crowdsift.app.services.campaigns.setting_names import SETTINGS
 from crowdsift.app.services.campaigns.settings import STATES, Collection
-from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.common import campaigns, ways
 from crowdsift.app.services.common.names import checked_text
 from crowdsift.app.services.common.setting_rules import SETTING_RULES
 from crowdsift.app.services.predictions import use
@@ -47,6 +47,10 @@ def change(instance: Instance, campaign_id: int, wanted: Mapping[str, Any]) -> N
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         new = differences(campaign, wanted)
+        if "way" in new:
+            most = new.get("most_answers", campaign.most_answers)
+            along = ways.defaults_on_change(session, campaign, new["way"], most)
+            new = differences(campaign, along | dict(wanted))
         _store(instance, session, campaign, new)
     if new.get("learns_from_text") is False:
         instance.live(campaign_id).text.discard()
@@ -62,7 +66,7 @@ def differences(campaign: Campaign, wanted: Mapping[str, Any]) -> dict[str, Any]
     if "instructions" in new:
         check_storable(new["instructions"])
         new["instructions"] = checked_text(new["instructions"], "the instructions", "instructions")
-    for name, kind in (("state", CampaignState), ("screening", ScreeningMode)):
+    for name, kind in (("state", CampaignState), ("screening", ScreeningMode), ("way", Way)):
         if name in new:
             new[name] = kind(new[name])
     return {name: value for name, value in new.items() if value != getattr(campaign, name)}
@@ -104,7 +108,7 @@ def _store(instance: Instance, session: Session, campaign: Campaign, new: dict[s
         use.learn_from_text_in(session, campaign, new["learns_from_text"])
     if new.keys() & _MODEL_RULE:
         use.set_rule_in(campaign, use.checked_rule(*(values[name] for name in _MODEL_RULE)))
-    campaign.sqlmodel_update(_part(new, {"state", "hourly_pay"}))
+    campaign.sqlmodel_update(_part(new, {"state", "hourly_pay", "way"}))
 
 
 def _part(values: Mapping[str, Any], names: set[str]) -> dict[str, Any]:

@@ -41,9 +41,11 @@ class Overview:
     by_confidence: dict[str, int]
     by_label: dict[str, int]
     by_question: list[QuestionAccuracy]  # With a codebook, for the questions with a right answer.
+    is_behind: bool  # The latest changes are still being worked in.
 
 
 def overview(instance: Instance, campaign: Campaign) -> Overview:
+    is_behind = labels.are_behind(instance, campaign)
     current = labels.current(instance, campaign)
     standing = current.standing
     by_status = _count_statuses(current)
@@ -77,6 +79,7 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
             by_confidence={f"{100 * low:.0f}–{high:.0%}": n for low, high, n in bands},
             by_label={} if current.sheet else _count_shared_labels(session, campaign, current),
             by_question=questions,
+            is_behind=is_behind,
         )
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from crowdsift.algorithms.assignment.policies import POLICIES
 from crowdsift.algorithms.inference.methods import METHODS
-from crowdsift.app.models import ScreeningMode
+from crowdsift.app.models import ScreeningMode, Way
 
 
 class Named(NamedTuple):
@@ -46,4 +46,5 @@ SETTINGS = {
     ),
     "model_confidence": Named(float, "The confidence at which models close a task."),
     "people_share": Named(float, "The random share of tasks that go to people all the same."),
+    "way": Named(str, f"Who will answer: {', '.join(Way)}."),
 }

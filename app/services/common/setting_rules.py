@@ -8,7 +8,7 @@ from crowdsift.algorithms.core.rules import OneOf, Range, Rule, problems_in
 from crowdsift.algorithms.inference.methods import METHODS
 from crowdsift.app.errors import InvalidValues
 from crowdsift.app.limits import MAX_ANSWERS_PER_TASK, MAX_MONEY
-from crowdsift.app.models import ScreeningMode
+from crowdsift.app.models import ScreeningMode, Way
 
 SETTING_RULES: dict[str, Rule] = {
     "fewest_answers": Range("The fewest answers a task", 1, MAX_ANSWERS_PER_TASK, whole=True),
@@ -32,6 +32,7 @@ SETTING_RULES: dict[str, Rule] = {
     "round_hours": Range("The hours for a round", 0.001, 10_000, optional=True),
     "target_accuracy": Range("The target accuracy", 0.01, 0.99, share=True, optional=True),
     "screening_confidence": Range("The confidence to decide at", 0.6, 0.999, share=True),
+    "way": OneOf("way of working", tuple(way.value for way in Way)),
     "check_rate": Range("The rate of hidden checks", 0, 0.5, share=True),
 }
 

@@ -16,10 +16,10 @@ from crowdsift.app.files.problems import BadRows
 from crowdsift.app.files.tables.references import Search
 from crowdsift.app.files.tasks.rows import TaskRow
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, CampaignState, Choice, Task
+from crowdsift.app.models import Campaign, CampaignState, Choice, Task, Way
 from crowdsift.app.models.campaigns import USUAL_CONFIDENCE
 from crowdsift.app.models.imports import StepKind
-from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.common import campaigns, ways
 from crowdsift.app.services.common.domains import domain_named
 from crowdsift.app.services.common.jobs import Progress
 from crowdsift.app.services.common.setting_rules import check_settings
@@ -58,7 +58,9 @@ def create_campaign(
 ) -> tuple[Campaign, Changes]:
     """Makes a campaign, with its codebook if it has one. It stays hidden until all is written."""
     settings.setdefault("stop_confidence", USUAL_CONFIDENCE)
-    check_settings(Campaign(**settings).model_dump())
+    asked = Campaign(**settings)
+    check_settings(asked.model_dump())
+    settings = ways.defaults_of(Way(asked.way), asked.most_answers) | settings
 
     def reveal(session: Session) -> Campaign:
         stored = session.get_one(Campaign, campaign.id)

@@ -109,6 +109,13 @@ def state_of(instance: Instance, campaign: Campaign) -> Iterator[EngineState]:
         yield state
 
 
+def are_behind(instance: Instance, campaign: Campaign) -> bool:
+    """Whether the labels await a new engine, or a fit under models, which takes a while."""
+    with state_of(instance, campaign) as state:
+        awaits_fit = campaign.weighs_models and state.engine.unfitted > 0
+        return awaits_fit or state.revision < campaign.revision
+
+
 def current(instance: Instance, campaign: Campaign) -> Labels:
     visits = select(Membership.worker_id, Membership.seen_at).where(
         Membership.campaign_id == campaign.id, col(Membership.phase).in_(AT_WORK)

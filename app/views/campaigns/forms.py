@@ -82,6 +82,12 @@ class CollectionForm(OwnerForm):
             form.budget.description = "In answers. Blank for none."
         return form
 
+    @property
+    def has_unusual_rules(self) -> bool:
+        """Whether a rule that most campaigns leave alone has been changed."""
+        names = ("budget", "starters", "lease_minutes", "policy", "method")
+        return any(self[name].data != Campaign.model_fields[name].default for name in names)
+
     def collection(self) -> Collection:
         entered = self.values()
         fixed = entered["mode"] == "fixed"

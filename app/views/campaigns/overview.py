@@ -4,7 +4,7 @@ from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.files.tables.writers import FORMATS
-from crowdsift.app.services.campaigns import exports
+from crowdsift.app.services.campaigns import exports, next_step, pages_in_use
 from crowdsift.app.services.campaigns.overview import overview as overview_of
 from crowdsift.app.services.tasks import cards
 from crowdsift.app.services.tasks.kinds import QuestionKinds, kinds_of
@@ -13,6 +13,7 @@ from crowdsift.app.views.common.pages import (
     campaign,
     campaign_pages,
     from_htmx,
+    go_to,
     instance,
     send_table,
 )
@@ -26,13 +27,30 @@ def question_kinds() -> QuestionKinds:
     return kinds_of(instance(), campaign())
 
 
+@pages.app_template_global()
+def pages_applying() -> pages_in_use.Applying:
+    return pages_in_use.applying(instance(), campaign())
+
+
 @pages.get("")
 def overview() -> ResponseReturnValue:
     fragment = "campaigns/team_progress.html" if campaign().has_team else "campaigns/progress.html"
     template = fragment if from_htmx() else "campaigns/overview.html"
-    return render_template(
-        template, fragment=fragment, overview=overview_of(instance(), campaign())
-    )
+    now = overview_of(instance(), campaign())
+    step = next_step.next_step(instance(), campaign(), now)
+    return render_template(template, fragment=fragment, overview=now, step=step)
+
+
+@pages.post("/steps/skip")
+def skip_step() -> ResponseReturnValue:
+    next_step.skip(instance(), campaign().id, request.form.get("step", ""))
+    return go_to(".overview")
+
+
+@pages.post("/steps/bring-back")
+def bring_back_steps() -> ResponseReturnValue:
+    next_step.bring_back(instance(), campaign().id)
+    return go_to(".overview")
 
 
 @pages.get("/preview")

@@ -7,7 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from crowdsift.app.files.problems import counted, quoted
 from crowdsift.app.models import CampaignState
-from crowdsift.app.services.campaigns import deletion, renaming, settings
+from crowdsift.app.services.campaigns import deletion, named_settings, renaming, settings
+from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.recruiting import payments
 from crowdsift.app.services.tasks import choices
 from crowdsift.app.views.campaigns.forms import CollectionForm
@@ -42,6 +43,22 @@ def describe() -> ResponseReturnValue:
 @pages.post("/settings/instructions-preview")
 def preview_instructions() -> ResponseReturnValue:
     return markdown(request.form.get("instructions", ""))
+
+
+@pages.post("/settings/way")
+def set_way() -> ResponseReturnValue:
+    before = campaign()
+    with refusal_shown_on(_page):
+        named_settings.change(instance(), before.id, {"way": request.form.get("way", "")})
+    after = campaigns.get(instance(), before.id)
+    said = ["Saved."]
+    if after.stop_confidence and after.fewest_answers != before.fewest_answers:
+        said.append(f"A task now gets at least {counted(after.fewest_answers, 'answer')}.")
+    if after.model_answers != before.model_answers:
+        may = "can now" if after.model_rule.closes else "can no longer"
+        said.append(f"A model {may} close a sure task with one answer.")
+    flash(" ".join(said))
+    return go_to("campaigns.overview")
 
 
 @pages.post("/settings/collection")

@@ -20,10 +20,11 @@ from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.views.common.pages import from_htmx, go_to, instance, send_table, sent_files
 from crowdsift.app.views.common.refusals import refusal_flashed, refusal_shown_on
 from crowdsift.app.views.importing import redraws
-from crowdsift.app.views.importing.task_imports import load_campaign
+from crowdsift.app.views.importing.task_imports import carry_way, chosen_way, load_campaign
 
 pages = Blueprint("answer_imports", __name__, url_prefix="/answer-uploads")
 pages.before_request(load_campaign)
+pages.url_defaults(carry_way)
 
 
 @pages.route("", methods=["GET", "POST"])
@@ -61,7 +62,7 @@ def check(upload_id: str) -> ResponseReturnValue:
             "The questions changed meanwhile, so nothing was imported. Check the answers again."
         )
     elif form.get("do") == "import":
-        into = g.campaign_id or NewCampaign(name, codebook=reading.codebook)
+        into = g.campaign_id or NewCampaign(name, {"way": chosen_way()}, reading.codebook)
         job = from_uploads.start_answers(instance(), into, upload_id, reading)
         if job.state != JobState.FAILED:
             return go_to("jobs.watch", job_id=job.id)

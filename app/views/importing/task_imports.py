@@ -1,6 +1,7 @@
 """Uploading tasks, checking how they will be read, and importing them."""
 
 from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
@@ -12,7 +13,7 @@ from crowdsift.app.files.tasks.columns import TaskColumns
 from crowdsift.app.files.tasks.fields import SIDE_NAMES
 from crowdsift.app.files.tasks.formats import FORMATS, TEXT_FORMATS
 from crowdsift.app.files.tasks.predicted import ModelOptions
-from crowdsift.app.models import JobState
+from crowdsift.app.models import JobState, Way
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks, uploads
 from crowdsift.app.services.importing.imports import NewCampaign
@@ -36,12 +37,27 @@ def load_campaign() -> None:
         g.campaign = campaigns.get(instance(), g.campaign_id)
 
 
+@pages.url_defaults
+def carry_way(_endpoint: str, values: dict[str, Any]) -> None:
+    """Keeps the choice of who will answer in the addresses of a new campaign's upload."""
+    if request.blueprint in ("imports", "answer_imports") and chosen_way() != Way.COLLEAGUES:
+        values.setdefault("way", chosen_way().value)
+
+
+def chosen_way() -> Way:
+    return request.form.get("way", type=Way) or request.args.get("way", Way.COLLEAGUES, type=Way)
+
+
 @pages.route("/uploads", methods=["GET", "POST"])
 def upload() -> ResponseReturnValue:
     def page(problem: str | None = None) -> str:
         shown = layouts.text_formats(g.campaign) if g.campaign_id else {}
         return render_template(
-            "importing/upload.html", problem=problem, shown=shown, formats=TEXT_FORMATS
+            "importing/upload.html",
+            problem=problem,
+            way=chosen_way(),
+            shown=shown,
+            formats=TEXT_FORMATS,
         )
 
     if request.method == "GET":
@@ -80,7 +96,7 @@ def check(upload_id: str) -> ResponseReturnValue:
         problem = f"Say first what the labels in “{request.form['labels_in']}” are."
     elif wants_import:
         as_new, most_replaced = request.form["do"] == "add", request.form.get("replacing", type=int)
-        into = g.campaign_id or NewCampaign(name, codebook=codebook)
+        into = g.campaign_id or NewCampaign(name, {"way": chosen_way()}, codebook)
         job = from_uploads.start_tasks(instance(), into, reading, as_new, most_replaced)
         if job.state != JobState.FAILED:
             return go_to("jobs.watch", job_id=job.id)
