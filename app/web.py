@@ -17,6 +17,7 @@ from crowdsift.app.views.admin import login, server
 from crowdsift.app.views.campaigns import home, overview, settings
 from crowdsift.app.views.codebooks import codebook
 from crowdsift.app.views.common import errors, filters, guards, jobs, once, question_forms
+from crowdsift.app.views.designs import designs
 from crowdsift.app.views.domains import domains
 from crowdsift.app.views.importing import answer_imports, task_imports
 from crowdsift.app.views.planning import experiments, plans, rehearsals
@@ -34,6 +35,7 @@ from crowdsift.app.views.workers import annotators
 
 OWNER_AREAS = (
     home,
+    designs,
     overview,
     task_imports,
     answer_imports,

@@ -1,7 +1,7 @@
-"""The demo campaign: 100 general-knowledge questions in four domains.
+"""What the demos hold: the ready designs, the moths, and a quiz of 100 questions in four domains.
 
-A language model wrote the questions and their answers, so they are model-labelled. Sixteen have
-`gold` and an explanation; `reference` holds the right answer to all of them.
+A language model wrote the texts and their answers, so they are model-labelled. Sixteen of the
+quiz's have `gold` and an explanation; `reference` holds the right answer to all of them.
 """
 
 from pathlib import Path

@@ -15,8 +15,7 @@ INSTRUCTIONS = (
     "No two moths are alike, and most of their differences mean nothing."
 )
 
-_TASKS, _GOLD_TASKS = 100, 50
-_HAS_EYESPOTS_AND_TAILS = dict(
+HAS_EYESPOTS_AND_TAILS = dict(
     zip(CHOICES, [(True, True), (True, False), (False, True)], strict=True)
 )
 _VERDICTS = {
@@ -27,10 +26,10 @@ _VERDICTS = {
 _SUBTLE_BELOW = 0.55
 
 
-def task_rows(seed: int = 0) -> list[TaskRow]:
+def task_rows(seed: int = 0, tasks: int = 100, gold_tasks: int = 50) -> list[TaskRow]:
     """Species are balanced among the tasks with gold, and among the rest."""
     random = Random(seed)
-    specimens = [(CHOICES[at % len(CHOICES)], at < _GOLD_TASKS) for at in range(_TASKS)]
+    specimens = [(CHOICES[at % len(CHOICES)], at < gold_tasks) for at in range(tasks)]
     random.shuffle(specimens)
     return [
         _task(number, species, is_gold, random)
@@ -40,7 +39,7 @@ def task_rows(seed: int = 0) -> list[TaskRow]:
 
 def _task(number: int, species: str, is_gold: bool, random: Random) -> TaskRow:
     eyespots, tails = (
-        random.uniform(0.3, 1) if present else 0 for present in _HAS_EYESPOTS_AND_TAILS[species]
+        random.uniform(0.3, 1) if present else 0 for present in HAS_EYESPOTS_AND_TAILS[species]
     )
     from crowdsift.app.demo.moth_drawing import draw_moth  # It loads Pillow.
 

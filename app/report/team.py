@@ -1,6 +1,6 @@
 """The report of a team's study: a methods paragraph, the tables behind it, and the codebook."""
 
-from crowdsift.app.report import reliability, team_wording
+from crowdsift.app.report import reliability, team_wording, wording
 from crowdsift.app.report.model_source import NO_MODELS, ModelSource
 from crowdsift.app.report.page import render
 from crowdsift.app.report.screening import flow_of
@@ -25,6 +25,8 @@ def render_team_report(
     shown = [row for round in rows for row in round if row.tasks]
     flow = source.screening and flow_of(source.screening, codebook)
     paragraph = team_wording.paragraph(source, rounds, flow.sentences if flow else [])
+    if source.simulated:
+        paragraph = f"{wording.SIMULATED} {paragraph}"
     about_alpha = f"{reliability.ALPHA} is 1 for full agreement and 0 for that of chance."
     notes = [about_alpha, *reliability.on_intervals(shown), *reliability.table_notes(shown)]
     note = " ".join(notes) if shown else ""

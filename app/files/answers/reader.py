@@ -51,7 +51,7 @@ def check_table(table: Table, questions: Collection[str] = ()) -> None:
     for column in named(table.columns, ["simulated"]):
         if column not in questions and "yes" in map(str.lower, table.values(column)):
             raise UserError(
-                f"{table.name} comes from a rehearsal. Its answers are simulated, "
+                f"{table.name} comes from a rehearsal or a demo. Its answers are simulated, "
                 "so they cannot be used as real ones."
             )
 

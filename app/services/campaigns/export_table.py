@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, func, true
 from sqlmodel import Session, col, select
 
 from crowdsift.app.files.tables.writers import Cell
-from crowdsift.app.models import Answer, AnswerPhase, Membership, Revision, Task
+from crowdsift.app.models import Answer, AnswerPhase, Campaign, Membership, Revision, Task
 
 # A platform knows who worked when, and under which ids, so these can undo a pseudonym.
 IDENTIFYING = frozenset({"time", "joined", "finished", "study_id", "submission_id"})
@@ -25,6 +25,17 @@ class Export:
     columns: list[str]
     rows: Iterable[list[Cell]]  # Perhaps readable only once.
     identifying: frozenset[str] = IDENTIFYING  # The columns left out under pseudonyms.
+
+
+def marked(campaign: Campaign, table: Export) -> Export:
+    """Gives a rehearsal's or a demo's table a last column, `simulated`.
+
+    Wherever the file ends up, it says what it is, and the reader of answers refuses it.
+    """
+    if not campaign.rehearsal:
+        return table
+    columns = without_clashes(["simulated"], table.columns)
+    return Export([*columns[1:], columns[0]], ([*row, "yes"] for row in table.rows))
 
 
 def every_answer(_session: Session) -> ColumnElement[bool]:

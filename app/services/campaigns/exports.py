@@ -25,6 +25,7 @@ from crowdsift.app.services.campaigns.export_table import (
     choices_cell,
     detail_cells,
     every_answer,
+    marked,
     rounded,
     timestamp,
     without_clashes,
@@ -178,11 +179,7 @@ def finished(
         if kind == "answers" and campaign.has_team:
             table = round_exports.with_rounds(instance, campaign, table)
         table = _with_names(table, _worker_names(instance, campaign, pseudonyms), pseudonyms)
-    if not campaign.rehearsal:
-        return table
-    # Wherever the file ends up, it says what it is, and the reader of answers refuses it.
-    columns = without_clashes(["simulated"], table.columns)
-    return Export([*columns[1:], columns[0]], ([*row, "yes"] for row in table.rows))
+    return marked(campaign, table)
 
 
 TABLES: dict[str, Callable[[Instance, Campaign], Export]] = {

@@ -12,7 +12,7 @@ from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Choice, Gold, Known, KnownSource, Task
 from crowdsift.app.models.tasks import KNOWN_AHEAD
 from crowdsift.app.services.campaigns.coded_exports import SOURCE_WORDS
-from crowdsift.app.services.campaigns.export_table import Export, timestamp
+from crowdsift.app.services.campaigns.export_table import Export, marked, timestamp
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.results.profiles import response_cells
 from crowdsift.app.services.tasks.choices import choice_texts
@@ -51,7 +51,7 @@ def decision_table(instance: Instance, campaign: Campaign) -> Export:
     """A row for each question of a task that was adjudicated or audited."""
     with steps.whole_view(instance, campaign.id) as (session, campaign):
         decisions = _coded_decisions if campaign.has_codebook else _plain_decisions
-        return Export(DECISION_COLUMNS, list(decisions(session, campaign)))
+        return marked(campaign, Export(DECISION_COLUMNS, list(decisions(session, campaign))))
 
 
 def _plain_decisions(session: Session, campaign: Campaign) -> Iterator[list[Cell]]:

@@ -14,7 +14,7 @@ from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
 from crowdsift.app.services.campaigns import exports, known_exports
-from crowdsift.app.services.campaigns.export_table import Export
+from crowdsift.app.services.campaigns.export_table import Export, marked
 from crowdsift.app.services.campaigns.prediction_exports import prediction_table
 from crowdsift.app.services.campaigns.task_exports import task_table
 from crowdsift.app.services.results.reliability import Asked, reliability_table
@@ -60,7 +60,7 @@ def agreement_page(
 ) -> Page:
     def table() -> tuple[Export, None]:
         columns, rows = reliability_table(instance, campaign, Asked(round), pairs)
-        return Export(list(columns), rows), None
+        return marked(campaign, Export(list(columns), rows)), None
 
     return paged(instance, (campaign.id, "agreement"), paging, table)
 

@@ -7,7 +7,7 @@ from sqlmodel import select
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
-from crowdsift.app.services.campaigns.export_table import Export
+from crowdsift.app.services.campaigns.export_table import Export, marked
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.tasks.choices import choice_texts
 from crowdsift.app.storage.codebooks import load_codebook
@@ -32,4 +32,5 @@ def prediction_table(instance: Instance, campaign: Campaign) -> Export:
                 model = models[row.predictor_id]
                 yield [tasks[row.task_id], model, *said, row.confidence, row.rationale]
 
-    return Export(["task", "model", "question", "label", "confidence", "rationale"], rows())
+    columns = ["task", "model", "question", "label", "confidence", "rationale"]
+    return marked(campaign, Export(columns, rows()))

@@ -153,7 +153,9 @@ def _checked(
 ) -> Codebook:
     """The codebook to store for an edit, if it keeps the rules and loses nothing."""
     if campaign.rehearsal:
-        raise UserError("A rehearsal keeps its questions. Change them in the real campaign.")
+        raise UserError(
+            f"A {campaign.simulation} keeps its questions. Change them in a real campaign."
+        )
     at_risk = set(keeping.losing_something(before, edited))
     unused = at_risk - usage.in_use(session, campaign, questionnaire, at_risk)
     after = keeping.kept(before, edited, unused)

@@ -48,7 +48,9 @@ def plan(
     The tasks that are `rewritten` get other choices in the same import.
     """
     if campaign.rehearsal:
-        raise UserError("A rehearsal takes no predictions. Add them to the real campaign.")
+        raise UserError(
+            f"A {campaign.simulation} takes no predictions. Add them to a real campaign."
+        )
     by_model: dict[str, list[tuple[int, int, Guess]]] = defaultdict(list)
     for key, guess in guesses.items():
         by_model[key.model].append((task_ids[key.task], key.question, guess))

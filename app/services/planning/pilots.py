@@ -80,7 +80,7 @@ def of_campaign(
     with instance.db.read() as session:
         campaign = campaigns.load(session, campaign_id)
         if campaign.rehearsal:
-            raise UserError("A rehearsal is simulated, so it cannot serve as a pilot.")
+            raise UserError(f"A {campaign.simulation} is simulated, so it cannot serve as a pilot.")
         name = f"the campaign “{campaign.name}”"
         if codebook := load_codebook(session, campaign):
             read = coded_pilots.of_campaign(session, campaign, codebook, subject, models)

@@ -97,7 +97,9 @@ def save(instance: Instance, campaign_id: int, typed: Setup) -> int:
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         if campaign.rehearsal:
-            raise UserError("A rehearsal takes no predictions. Ask in the real campaign.")
+            raise UserError(
+                f"A {campaign.simulation} takes no predictions. Ask in a real campaign."
+            )
         same_name = [
             current(session, campaign, predictor.id)
             for predictor, prompt in models_of(session, campaign_id)

@@ -91,7 +91,7 @@ def mark_paid(instance: Instance, campaign_id: int, lines: Sequence[str], owner:
     with instance.db.write() as session:
         campaign, now = campaigns.load(session, campaign_id), instance.clock()
         if campaign.rehearsal:
-            raise UserError("Nobody is paid for a rehearsal.")
+            raise UserError(f"Nobody is paid for a {campaign.simulation}.")
         slips = {slip.submission.id: slip for slip in pay.payslips_in(session, campaign, now)}
         for submission_id, (paid, cents) in shown.items():
             slip = slips.get(submission_id)

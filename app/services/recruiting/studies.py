@@ -63,7 +63,7 @@ def save(instance: Instance, campaign_id: int, settings: dict[str, Any]) -> None
     with instance.db.write() as session:
         campaign = campaigns.load(session, campaign_id)
         if campaign.rehearsal:
-            raise UserError("A rehearsal takes no real participants.")
+            raise UserError(f"A {campaign.simulation} takes no real participants.")
         was_in_two = two_studies.is_on(session, campaign)
         study = session.get(Study, campaign_id) or draft(campaign_id)
         study.sqlmodel_update(settings)

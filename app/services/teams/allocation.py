@@ -175,7 +175,7 @@ def _obstacle(session: Session, campaign: Campaign) -> str | None:
     if campaign.has_team:
         return "This campaign has a team already."
     if campaign.rehearsal:
-        return "A rehearsal cannot have a team."
+        return f"A {campaign.simulation} cannot be given a team."
     own = select(Choice.id).where(Choice.plain(campaign.id), col(Choice.task_id).is_not(None))
     return dealing.OWN_CHOICES if session.exec(own.limit(1)).first() else None
 

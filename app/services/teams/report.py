@@ -57,6 +57,7 @@ def _source(instance: Instance, campaign_id: int) -> TeamSource:
             ],
             conflicts=conflicts_of(session, team, disputed),
             method=campaign.method,
+            simulated=campaign.rehearsal,
             screening=screening_of(session, campaign, team, disputed),
         )
 

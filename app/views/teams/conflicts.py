@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables.encodings import ENCODINGS
+from crowdsift.app.services.campaigns.export_table import Export, marked
 from crowdsift.app.services.importing import uploads
 from crowdsift.app.services.tasks import cards
 from crowdsift.app.services.tasks.conflicts import Outdated
@@ -80,8 +81,8 @@ def media(task_id: int) -> ResponseReturnValue:
 
 @pages.get("/conflicts/sheet.<format>")
 def download(format: str) -> ResponseReturnValue:
-    columns, rows = meeting_sheet.sheet(instance(), campaign(), _only())
-    return send_table(f"{campaign().name} conflicts", columns, rows, format)
+    table = marked(campaign(), Export(*meeting_sheet.sheet(instance(), campaign(), _only())))
+    return send_table(f"{campaign().name} conflicts", table.columns, table.rows, format)
 
 
 @pages.post("/conflicts/sheets")

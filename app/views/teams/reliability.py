@@ -4,6 +4,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.algorithms.results.intervals import FEWEST_TASKS
+from crowdsift.app.services.campaigns.export_table import Export, marked
 from crowdsift.app.services.results.examples import examples_of
 from crowdsift.app.services.results.reliability import (
     MOST_LISTED,
@@ -41,7 +42,8 @@ def download(format: str) -> ResponseReturnValue:
     asked = _asked()
     columns, rows = reliability_table(instance(), campaign(), asked, "pairs" in request.args)
     recoded = "" if asked.round == FIRST_ROUND else f" after recodes of round {asked.round}"
-    return send_table(f"{campaign().name} reliability{recoded}", columns, rows, format)
+    table = marked(campaign(), Export(list(columns), rows))
+    return send_table(f"{campaign().name} reliability{recoded}", table.columns, table.rows, format)
 
 
 @pages.get("/reliability/examples")

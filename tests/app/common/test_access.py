@@ -21,7 +21,7 @@ OPEN_IN_THE_API = {"static", "reference.document", "reference.page"}
 VALUES = {
     **dict.fromkeys(["campaign_id", "task_id", "worker_id", "job_id", "owner_id"], 1),
     **dict.fromkeys(["lease_id", "answer_id", "skip_id", "question_id", "token_id"], 1),
-    **{"kind": "answers", "format": "csv", "name": "bonuses"},
+    **{"kind": "answers", "format": "csv", "name": "bonuses", "design": "rating"},
     **dict.fromkeys(["token", "join_token", "study_token", "upload_id", "filename"], "0abc"),
 }
 

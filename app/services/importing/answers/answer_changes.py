@@ -134,7 +134,9 @@ def compare_answers(
 
 def check_not_rehearsal(campaign: Campaign | None) -> None:
     if campaign and campaign.rehearsal:
-        raise UserError("A rehearsal is simulated, so real answers cannot be imported into it.")
+        raise UserError(
+            f"A {campaign.simulation} is simulated, so real answers cannot be imported into it."
+        )
 
 
 def place_tasks(

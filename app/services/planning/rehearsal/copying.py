@@ -63,6 +63,7 @@ def copy_campaign(instance: Instance, campaign_id: int) -> Campaign:
         copy.domain_id, copy.created_at = domain_named(session, name).id, instance.clock()
         copy.round_hours, copy.review_cuts, copy.has_team = None, False, False
         copy.has_predictions = copy.learns_from_text = False  # Its truths are made up.
+        copy.demo = None
         copy.codebook_version = copy.questionnaire_version = 0
         copy.tasks_left_out = (original.tasks_left_out or 0) + len(others) - len(sample)
         if original.budget is not None and others:

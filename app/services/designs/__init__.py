@@ -1,0 +1,1 @@
+"""Ready designs: their files, and demos of them with simulated annotators."""
