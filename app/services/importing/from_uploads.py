@@ -22,8 +22,11 @@ def start_tasks(
         campaign_id, changes = imports.import_tasks(
             instance, into, reading, progress, as_new, most_replaced
         )
+        to_build = isinstance(into, NewCampaign) and (
+            (into.codebook and not into.codebook.active)
+            or uploaded_codebooks.questions_come_next(reading.path)
+        )
         uploads.discard(reading.path)
-        to_build = isinstance(into, NewCampaign) and into.codebook and not into.codebook.active
         return JobResult(campaign_id, str(changes), {"needs_questions": True} if to_build else None)
 
     return jobs.start(instance, "import", "Importing tasks", work)

@@ -55,6 +55,16 @@ def hidden_files(sent: Sequence[Sent], to_build: bool) -> list[Sent]:
     return [(f"{_FOLDER}/{PurePosixPath(name).name}", BytesIO(data))]
 
 
+def to_adapt(codebook: Sent) -> list[Sent]:
+    """What to add to an upload, for a codebook that is only the start of the owner's own."""
+    return [*hidden_files([codebook], False), (_TO_BUILD, BytesIO())]
+
+
+def questions_come_next(folder: Path) -> bool:
+    """Whether the owner has yet to build or adapt an upload's questions."""
+    return (folder / _TO_BUILD).exists()
+
+
 def as_hidden_file(codebook: Codebook) -> Sent:
     return f"{_FOLDER}/codebook.xlsx", BytesIO(write_table(*codebook_table(codebook), "xlsx"))
 

@@ -7,6 +7,7 @@ from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from crowdsift.app.demo.designs import design_named
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.files.tasks import predicted
 from crowdsift.app.files.tasks.columns import TaskColumns
@@ -15,6 +16,7 @@ from crowdsift.app.files.tasks.formats import FORMATS, TEXT_FORMATS
 from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.models import JobState, Way
 from crowdsift.app.services.common import campaigns
+from crowdsift.app.services.designs.files import codebook_file
 from crowdsift.app.services.importing import from_file, from_uploads, uploaded_codebooks, uploads
 from crowdsift.app.services.importing.imports import NewCampaign
 from crowdsift.app.services.importing.task_files import Reading
@@ -50,12 +52,16 @@ def chosen_way() -> Way:
 
 @pages.route("/uploads", methods=["GET", "POST"])
 def upload() -> ResponseReturnValue:
+    key = None if g.campaign_id else request.args.get("design")
+    design = design_named(key) if key else None
+
     def page(problem: str | None = None) -> str:
         shown = layouts.text_formats(g.campaign) if g.campaign_id else {}
         return render_template(
             "importing/upload.html",
             problem=problem,
-            way=chosen_way(),
+            design=design,
+            way=design.way if design and "way" not in request.values else chosen_way(),
             shown=shown,
             formats=TEXT_FORMATS,
         )
@@ -66,7 +72,10 @@ def upload() -> ResponseReturnValue:
         files = sent_files()
         if files and not g.campaign_id:
             files, codebook = uploaded_codebooks.set_apart(files, sent_files("codebook"))
-            files += uploaded_codebooks.hidden_files(codebook, "build" in request.form)
+            if design and not codebook:
+                files += uploaded_codebooks.to_adapt(codebook_file(design))
+            else:
+                files += uploaded_codebooks.hidden_files(codebook, "build" in request.form)
         upload_id = uploads.save(instance(), files)
     return _to_answers(upload_id) or go_to(".check", upload_id=upload_id, into=g.campaign_id)
 
