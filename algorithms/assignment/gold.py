@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from scipy.special import xlogy
+import scipy
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.domain_vectors import Domains, DomainVectors
@@ -50,7 +50,9 @@ def _cost_of_one_more(counts: Ints, share: Floats) -> Floats:
     That divergence is a sum of convex terms, one per domain, so always taking the cheapest
     step is optimal at every length. The paper starts from rounded-down shares, which can miss.
     """
-    cost: Floats = xlogy(counts + 1, (counts + 1) / share) - xlogy(counts, counts / share)
+    cost: Floats = scipy.special.xlogy(counts + 1, (counts + 1) / share) - scipy.special.xlogy(
+        counts, counts / share
+    )
     return cost
 
 

@@ -8,8 +8,7 @@ items that comparisons connect add up to 0. The fit is the posterior's mode.
 from collections.abc import Callable
 
 import numpy as np
-import scipy  # It loads optimize and sparse on first use.
-from scipy.special import expit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, Ints
 
@@ -33,7 +32,7 @@ def fit_scores(
 
     def cost(scores: Floats) -> tuple[float, Floats]:
         lead = scores[one] - scores[other]
-        pull = games * expit(lead) - wins
+        pull = games * scipy.special.expit(lead) - wins
         slope = scores + np.bincount(one, pull, items) - np.bincount(other, pull, items)
         return (games * np.logaddexp(0, lead) - wins * lead).sum() + (scores**2).sum() / 2, slope
 
@@ -56,7 +55,7 @@ def fit_scores_by_worker(
         scores, weight = point[:items], point[items:]
         lead, odd = scores[first] - scores[second], (weight - 1) / WEIGHT_SPREAD
         seen = weight[worker] * lead
-        miss = expit(seen) - share
+        miss = scipy.special.expit(seen) - share
         pull = miss * weight[worker]
         slopes = (
             scores + np.bincount(first, pull, items) - np.bincount(second, pull, items),

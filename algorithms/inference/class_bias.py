@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, Ints, softmax
 from crowdsift.algorithms.inference.dawid_skene import Columns, Counts, fit_counts, tilted
@@ -91,7 +91,9 @@ def fit_class_bias(
     model = _Model(Tally(history.correct.sum(axis=1), history.total.sum(axis=1)), domain_shift)
     held_out = _HeldOut(columns, votes.tasks.impose_gold(docs(votes)), model)
     score, strength = max((held_out.with_bias(s), s) for s in ROW_STRENGTHS)
-    support = float(expit((score - held_out.without_bias() - CONVINCING_GAIN) / GAIN_SCALE))
+    support = float(
+        scipy.special.expit((score - held_out.without_bias() - CONVINCING_GAIN) / GAIN_SCALE)
+    )
     if support < LEAST_SUPPORT:
         return []
 

@@ -7,7 +7,7 @@ can end on a label that nobody gave. With few answers a task, that is mostly noi
 import math
 
 import numpy as np
-from scipy.special import rel_entr
+import scipy
 
 from crowdsift.algorithms.core.arrays import Flags, Floats
 from crowdsift.algorithms.core.tasks import TaskTable
@@ -38,7 +38,9 @@ def trusted_quality(quality: Floats, tally: Tally, chance: float) -> Floats:
         return quality
     correct = np.clip(tally.correct, 0, tally.total)
     guessed = chance * tally.total
-    evidence = rel_entr(correct, guessed) + rel_entr(tally.total - correct, tally.total - guessed)
+    evidence = scipy.special.rel_entr(correct, guessed) + scipy.special.rel_entr(
+        tally.total - correct, tally.total - guessed
+    )
     shown = (correct < guessed) & (evidence > WORSE_THAN_CHANCE)
     return np.where(shown, quality, np.maximum(quality, least))
 

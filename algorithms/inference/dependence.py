@@ -8,7 +8,7 @@ by being unanimous or evenly split too often; with few answers they cannot, and 
 """
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
+import scipy
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, softmax
 from crowdsift.algorithms.inference.docs import Votes
@@ -37,7 +37,7 @@ def dependence(votes: Votes) -> float:
         fit += _log_likelihood(votes.counts[:, gold], tasks.choice_count[gold], right)
     if len(ordinary):
         fit += _log_likelihood(votes.counts[:, ordinary], tasks.choice_count[ordinary], None)
-    return float(_DEPENDENCE @ softmax(logsumexp(fit, axis=1)))
+    return float(_DEPENDENCE @ softmax(scipy.special.logsumexp(fit, axis=1)))
 
 
 def _spread_sample(among: Flags) -> Ints:
@@ -75,5 +75,5 @@ def _log_likelihood(counts: Ints, choices: Ints, right: Ints | None) -> Floats:
 
 
 def _log_rising(start: Floats, steps: Ints) -> Floats:
-    logs: Floats = gammaln(start + steps) - gammaln(start)
+    logs: Floats = scipy.special.gammaln(start + steps) - scipy.special.gammaln(start)
     return logs

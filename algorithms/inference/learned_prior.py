@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from scipy.special import expit
 
 from crowdsift.algorithms.core.arrays import Floats, logit, softmax
 from crowdsift.algorithms.inference.calibration import Calibration
@@ -101,7 +100,7 @@ def _fitted_scale(coin: OneCoin, shares: Floats, scores: Floats) -> tuple[float,
     shares, scores = shares[:, coin.sample], scores[:, coin.sample]
 
     def loss(point: Floats) -> float:
-        scale, accuracy = point[0], expit(point[1])
+        scale, accuracy = point[0], scipy.special.expit(point[1])
         fit = coin.log_likelihood(_chances(shares, scale * scores), accuracy)
         return float(((scale - USUAL_SCALE) / SCALE_SPREAD) ** 2 / 2 - fit)
 
@@ -110,7 +109,7 @@ def _fitted_scale(coin: OneCoin, shares: Floats, scores: Floats) -> tuple[float,
     found = scipy.optimize.minimize(
         loss, [USUAL_SCALE, start], bounds=[(0, MOST_SCALE), (low, high)], tol=1e-7
     )
-    return float(found.x[0]), float(expit(found.x[1]))
+    return float(found.x[0]), float(scipy.special.expit(found.x[1]))
 
 
 def _allowance(votes: Votes, guessing: float) -> float:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.special import ndtri
 
 from crowdsift.algorithms.core.arrays import Ints, Name
 from crowdsift.algorithms.core.checks import require_mapping
@@ -97,7 +97,7 @@ def wilson_interval(right: int, total: int, level: float = 0.95) -> tuple[float,
         raise ValueError(f"The level must be between 0 and 1, not {level}.")
     if total == 0:
         return 0.0, 1.0
-    z = float(ndtri((1 + level) / 2))
+    z = float(scipy.special.ndtri((1 + level) / 2))
     centre = (right + z**2 / 2) / (total + z**2)
     reach = z * (right * (total - right) / total + z**2 / 4) ** 0.5 / (total + z**2)
     return 0.0 if right == 0 else centre - reach, 1.0 if right == total else centre + reach

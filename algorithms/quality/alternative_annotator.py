@@ -12,7 +12,7 @@ from math import isfinite, nan
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from crowdsift.algorithms.core.answers import read_rows
 from crowdsift.algorithms.core.arrays import Floats, Name
@@ -82,7 +82,7 @@ def against_panel(
     won, lost = (np.bincount(worker, side > _TIE)[tested] / tasks for side in (lead, -lead))
     mean = won - lost
     error = np.sqrt(np.maximum(won + lost - mean**2, _TIE) / (tasks - 1))
-    rate = _rejected(stdtr(tasks - 1, (mean - epsilon) / error)) / len(tasks)
+    rate = _rejected(scipy.special.stdtr(tasks - 1, (mean - epsilon) / error)) / len(tasks)
     return AltTest(rate, float(1 - won.mean()), rate >= 0.5, len(tasks))
 
 

@@ -17,16 +17,16 @@ from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from crowdsift.algorithms.core.arrays import Flags, Floats, Ints, Name
 from crowdsift.algorithms.core.checks import require_mapping
 from crowdsift.algorithms.core.known import is_blank, matched_labels
 
-Z = float(ndtri(0.975))
+Z = NormalDist().inv_cdf(0.975)
 _NEGLIGIBLE = 1e-12
 _ROUNDING = 0.02  # How far saved probabilities may sum beyond 1.
 

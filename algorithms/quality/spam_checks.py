@@ -9,7 +9,7 @@ from statistics import fmean, median
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, ndtr
+import scipy
 
 from crowdsift.algorithms.core.arrays import Name
 
@@ -106,7 +106,10 @@ def _habit(checkable: Sequence[Judged]) -> tuple[Name, int] | None:
     varied = len(given) - times
     occasions = varied + times - _agreeing(kept)
     honest = max(HONEST_VARIETY, occasions / len(given))
-    stuck = varied <= CONSTANT_VARIETY * occasions and bdtr(varied, occasions, honest) < UNLIKELY
+    stuck = (
+        varied <= CONSTANT_VARIETY * occasions
+        and scipy.special.bdtr(varied, occasions, honest) < UNLIKELY
+    )
     return (favourite, times) if stuck else None
 
 
@@ -153,7 +156,7 @@ def _drifting(checkable: Sequence[Judged]) -> Warning | None:
             # Yates's correction keeps the normal approximation cautious on short runs.
             scale = 1 / len(early) + 1 / len(late)
             z = (drop - scale / 2) / np.sqrt(agrees.var() * scale)
-            drops.append((ndtr(-z), len(late), early.mean(), late.mean()))
+            drops.append((scipy.special.ndtr(-z), len(late), early.mean(), late.mean()))
     if not drops or min(drops)[0] >= UNLIKELY:
         return None
     _, recent, before, after = min(drops)
@@ -170,7 +173,7 @@ def _falls_short(checkable: Sequence[Judged], at_most: float, honest: float) -> 
         return False
     chance, agreeing = _chance(checkable), _agreeing(checkable)
     ceiling, expected = (chance + skill * (1 - chance) for skill in (at_most, honest))
-    unlikely = bdtr(agreeing, len(checkable), expected) < UNLIKELY
+    unlikely = scipy.special.bdtr(agreeing, len(checkable), expected) < UNLIKELY
     return agreeing <= ceiling * len(checkable) and bool(unlikely)
 
 

@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.special import ndtr, stdtrit
 
 from crowdsift.algorithms.core.arrays import Floats, Ints
 from crowdsift.algorithms.quality.coefficients import CodeCounts, alpha_of, distances, mid_ranks
@@ -49,7 +49,7 @@ def alpha_interval(
         alphas = _from_totals(counts, lot, imagined, ordinal)
     else:
         alphas = _from_moments(counts, lot, imagined, points[used])
-    tail = ndtr(stdtrit(tasks - 1, (1 - LEVEL) / 2))
+    tail = scipy.special.ndtr(scipy.special.stdtrit(tasks - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(alphas, [tail, 1 - tail])
     return float(low), float(high)
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.special import betaincinv, stdtrit
 
 from crowdsift.algorithms.core.arrays import Floats, Ints
 
@@ -50,14 +50,14 @@ class Estimates:
         # The error itself is unsure, as it rests on the tasks and not on the responses.
         worth *= (_quantile(self.responses) / _quantile(self.tasks)) ** 2
         held, rest = share * worth, (1 - share) * worth
-        low = np.where(held == 0, 0, betaincinv(held, rest + 1, tail))
-        return low, np.where(rest == 0, 1, betaincinv(held + 1, rest, 1 - tail))
+        low = np.where(held == 0, 0, scipy.special.betaincinv(held, rest + 1, tail))
+        return low, np.where(rest == 0, 1, scipy.special.betaincinv(held + 1, rest, 1 - tail))
 
 
 def _quantile(sizes: Ints) -> Floats:
     """Student's t for samples of these sizes, as a column; NaN where one is too small."""
     freedom = np.where(sizes >= FEWEST_TASKS, sizes - 1, np.nan)
-    quantile: Floats = stdtrit(freedom, (1 + LEVEL) / 2)[:, None]
+    quantile: Floats = scipy.special.stdtrit(freedom, (1 + LEVEL) / 2)[:, None]
     return quantile
 
 

@@ -9,7 +9,7 @@ Each worker's alpha is fitted by least squares to their history and to CPE's est
 """
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, logit
 from crowdsift.algorithms.screening.cpe import estimates_by_round
@@ -21,7 +21,7 @@ STEPS = np.array(sorted(np.arange(-16, 17) / 16, key=abs))
 
 
 def learning_curve(rate: Floats, difficulty: Floats | float, tasks: Floats | float) -> Floats:
-    accuracy: Floats = expit(rate * np.log1p(tasks) - difficulty)
+    accuracy: Floats = scipy.special.expit(rate * np.log1p(tasks) - difficulty)
     return accuracy
 
 

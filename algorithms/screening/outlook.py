@@ -1,7 +1,7 @@
 """What a fitted posterior tells the owner: intervals, chances of the top, correlations."""
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Flags, Floats
 from crowdsift.algorithms.screening.estimate import Estimate, summarise
@@ -32,7 +32,7 @@ def estimate_pool(posterior: Posterior, keep: int, seed: int, withdrawn: Flags) 
         skills, posterior.logits(practice), drifts, top_chances, strict=True
     ):
         logits = np.interp(drawn, SKILLS, curve) + drift * noise
-        estimates.append(summarise(np.sort(expit(logits)), even, float(top_chance)))
+        estimates.append(summarise(np.sort(scipy.special.expit(logits)), even, float(top_chance)))
     return estimates
 
 

@@ -11,8 +11,7 @@ grid. The curve and the weights maximise their posterior over all workers, the e
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # It loads optimize on first use, which saves an idle server 20 MB.
-from scipy.special import expit, log_expit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, logit, softmax
 from crowdsift.algorithms.screening.evidence import Evidence
@@ -46,7 +45,7 @@ class Posterior:
     def scores(self) -> Floats:
         """Expected accuracy, were everyone as practised as the most practised."""
         practice = np.log1p(self.stages.answered.max(keepdims=True))
-        expected: Floats = self.chances @ expit(self.logits(practice)[0])
+        expected: Floats = self.chances @ scipy.special.expit(self.logits(practice)[0])
         return expected
 
 
@@ -109,11 +108,17 @@ def _likelihood(
     logits = level[:, None] + offsets
     log_prior = -((SKILLS - (history @ parameters[6:])[:, None]) ** 2) / 2
     prior = softmax(log_prior, axis=1)
-    joint = log_prior + stages.right @ log_expit(logits) + stages.wrong @ log_expit(-logits)
+    joint = (
+        log_prior
+        + stages.right @ scipy.special.log_expit(logits)
+        + stages.wrong @ scipy.special.log_expit(-logits)
+    )
     chances = softmax(joint, axis=1)
     fit = _log_total(joint, chances) - _log_total(log_prior, prior)
 
-    surprise = stages.right.T @ chances * expit(-logits) - stages.wrong.T @ chances * expit(logits)
+    surprise = stages.right.T @ chances * scipy.special.expit(
+        -logits
+    ) - stages.wrong.T @ chances * scipy.special.expit(logits)
     gradient = np.concatenate(
         [
             surprise.sum(axis=1) @ terms,

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc, betaln, expit, log_expit, xlog1py, xlogy
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, logit, softmax
 from crowdsift.algorithms.inference.quality import TrackRecord
@@ -105,8 +105,10 @@ def clearly_below(correct: float, total: int, target: float) -> bool:
     wrong = total - correct
     if correct >= target * total:
         return False
-    below = betaln(correct + 1, wrong + 1) + np.log(betainc(correct + 1, wrong + 1, target))
-    at_target = xlogy(correct, target) + xlog1py(wrong, -target)
+    below = scipy.special.betaln(correct + 1, wrong + 1) + np.log(
+        scipy.special.betainc(correct + 1, wrong + 1, target)
+    )
+    at_target = scipy.special.xlogy(correct, target) + scipy.special.xlog1py(wrong, -target)
     return bool(below - np.log(target) - at_target >= -np.log(PAUSE_RISK))
 
 
@@ -126,7 +128,7 @@ def _logits(practice: Floats) -> Floats:
 
 
 def _accuracies(tasks: int) -> Floats:
-    accuracies: Floats = expit(_logits(np.log1p([tasks]))[0])
+    accuracies: Floats = scipy.special.expit(_logits(np.log1p([tasks]))[0])
     return accuracies
 
 
@@ -151,7 +153,9 @@ def _fit_curves(
     logits = _logits(stages.practice)
     right, wrong = stages.right[0], stages.wrong[0]
     return softmax(
-        _log_prior(history, choices) + (right + wrong) @ log_expit(logits) - wrong @ logits
+        _log_prior(history, choices)
+        + (right + wrong) @ scipy.special.log_expit(logits)
+        - wrong @ logits
     )
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import nh3
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from crowdsift.algorithms.questions.base import CodedChoice, Question
@@ -19,9 +17,6 @@ TYPE_WORDS = {
     "text": "free text",
     "pair": "comparison of two items",
 }
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
-# An image is printed as a link, since a report fetches nothing.
-_MARKDOWN.enable(["table", "strikethrough"]).disable("image")
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,9 @@ class Appendix:
 
     @property
     def instructions_html(self) -> Markup:
-        return Markup(nh3.clean(_MARKDOWN.render(self.instructions)))
+        from crowdsift.app.markdown import for_report
+
+        return for_report(self.instructions)
 
     def about(self, question: Question) -> str:
         """A question's type and rules, as a phrase."""

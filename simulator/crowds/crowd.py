@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields, replace
 from random import Random
 
-from scipy.special import expit, logit
+import scipy
 
 from crowdsift.algorithms.core.rules import Range, problems_in
 
@@ -47,10 +47,10 @@ class Crowd:
         def near(value: float, error: float, most: float = LARGEST_SETTING) -> float:
             return min(max(random.gauss(value, error), 0.0), most)
 
-        log_odds = random.gauss(logit(self.accuracy), self.accuracy_error)
+        log_odds = random.gauss(scipy.special.logit(self.accuracy), self.accuracy_error)
         return replace(
             self,
-            accuracy=min(max(float(expit(log_odds)), math.ulp(1)), 1 - math.ulp(1)),
+            accuracy=min(max(float(scipy.special.expit(log_odds)), math.ulp(1)), 1 - math.ulp(1)),
             spread=near(self.spread, self.spread_error),
             hard_tasks=near(self.hard_tasks, self.hard_tasks_error),
             tempting=near(self.tempting, self.tempting_error, most=1.0),

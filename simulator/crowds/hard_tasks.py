@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.algorithms.engine.live import LiveLabelling
@@ -34,9 +34,11 @@ def hard_tasks(
     """
     rng = np.random.default_rng(seed)
     truth = rng.integers(choices, size=(tasks, 1))
-    ease = logit(np.where(rng.random((tasks, 1)) < hard_share, hard_quality, quality))
+    ease = scipy.special.logit(np.where(rng.random((tasks, 1)) < hard_share, hard_quality, quality))
     ease += rng.normal(0, difficulty_spread, (tasks, 1))
-    right = rng.random((tasks, workers)) < expit(ease + rng.normal(0, SKILL_SPREAD, workers))
+    right = rng.random((tasks, workers)) < scipy.special.expit(
+        ease + rng.normal(0, SKILL_SPREAD, workers)
+    )
     decoy, stray = (rng.integers(1, choices, size) for size in (truth.shape, right.shape))
     slip = np.where(rng.random(right.shape) < decoy_share, decoy, stray)
     labels = (truth + slip * ~right) % choices

@@ -11,7 +11,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+import scipy
 
 from crowdsift.algorithms.core.arrays import Ints
 from crowdsift.simulator.crowds.world import World, intercept
@@ -32,10 +32,14 @@ class SimulatedModel:
 
     def plausible(self, count: int, seed: int) -> list["SimulatedModel"]:
         """Models that this one might really be, for worlds that go from hard to easy."""
-        random, steps = np.random.default_rng(seed), ndtri((np.arange(count) + 0.5) / count)
+        random, steps = (
+            np.random.default_rng(seed),
+            scipy.special.ndtri((np.arange(count) + 0.5) / count),
+        )
         luck = SHARED_LUCK * steps + math.sqrt(1 - SHARED_LUCK**2) * random.permutation(steps)
-        accuracy = expit(
-            logit(self.accuracy) + self.accuracy_error * steps[luck.argsort().argsort()]
+        accuracy = scipy.special.expit(
+            scipy.special.logit(self.accuracy)
+            + self.accuracy_error * steps[luck.argsort().argsort()]
         )
         hard = np.maximum(self.hard_tasks + self.hard_tasks_error * random.permutation(steps), 0)
         certain = replace(self, accuracy_error=0.0, hard_tasks_error=0.0)
@@ -50,6 +54,8 @@ class SimulatedModel:
         )
         difficulty = np.array(world.difficulty)
         slope = self.hard_tasks if (spread := difficulty.std()) else 0.0
-        right = expit(intercept(self.accuracy, slope) - slope * difficulty / (spread or 1))
+        right = scipy.special.expit(
+            intercept(self.accuracy, slope) - slope * difficulty / (spread or 1)
+        )
         stray = (truth + 1 + (pick * (choices - 1)).astype(int)) % choices
         return np.where(luck < right, truth, np.where(pull < world.tempting, world.lure, stray))

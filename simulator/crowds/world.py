@@ -11,16 +11,18 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
-import scipy  # It loads optimize on first use, which saves an idle server 20 MB.
-from scipy.special import expit, ndtri
+import scipy
 
 from crowdsift.simulator.crowds.crowd import Crowd
 
 GAIN_SPREAD = 0.5  # of the logarithm of how fast a worker learns
 MEAN_STAMINA = 30  # answers that a dropout gives
-NORMAL_POINTS = ndtri((np.arange(200) + 0.5) / 200)  # equally likely values of a standard normal
+NORMAL_POINTS = np.vectorize(NormalDist().inv_cdf)(
+    (np.arange(200) + 0.5) / 200
+)  # equally likely values of a standard normal
 _64_BITS = 2**64 - 1
 
 
@@ -76,7 +78,7 @@ class World:
         if self.people[worker].spammer:
             return float(np.mean(1 / np.array(self.choices)))
         skill = np.array(self.skill[worker]) + self.gain[worker] * math.log1p(learned)
-        return float(expit(skill[self.domain] - self.difficulty).mean())
+        return float(scipy.special.expit(skill[self.domain] - self.difficulty).mean())
 
 
 def draw(
@@ -150,7 +152,9 @@ def intercept(accuracy: float, deviation: float) -> float:
     """The mean of normal log-odds with this deviation whose probabilities average `accuracy`."""
     offsets = deviation * NORMAL_POINTS
     return float(
-        scipy.optimize.brentq(lambda middle: expit(middle + offsets).mean() - accuracy, -800, 800)
+        scipy.optimize.brentq(
+            lambda middle: scipy.special.expit(middle + offsets).mean() - accuracy, -800, 800
+        )
     )
 
 

@@ -1,7 +1,7 @@
 """Means over seeds, and how far they can be trusted."""
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats
 
@@ -19,7 +19,7 @@ def mean_and_interval(values: Floats, least: float) -> tuple[float, float | None
     mean = values.mean()
     if len(values) == 1:
         return rounded(mean), None, None
-    reach = stdtrit(len(values) - 1, (1 + LEVEL) / 2) * _error(values)
+    reach = scipy.special.stdtrit(len(values) - 1, (1 + LEVEL) / 2) * _error(values)
     return rounded(mean), rounded(max(mean - reach, least)), rounded(min(mean + reach, 1))
 
 

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, Name
 from crowdsift.simulator.crowds.crowd import Crowd
@@ -104,7 +104,9 @@ def fit_model(
     hard, hard_error = grids.moments(HARD_TASKS, weights)
     known = sum(task in gold for task in tasks)
     doubt = doubt_without_gold(len(tasks) // parts, known // parts)
-    accuracy = float(np.clip(expit(level - doubt * NO_GOLD_OPTIMISM) - luck, 0.001, 0.999))
+    accuracy = float(
+        np.clip(scipy.special.expit(level - doubt * NO_GOLD_OPTIMISM) - luck, 0.001, 0.999)
+    )
     error = math.hypot(level_error, MODEL_ERROR, doubt * NO_GOLD_ERROR)
     model = SimulatedModel(name, accuracy, hard, error, hard_error)
     return ModelPilot(model, _note(name, len(rivals), len(tasks) // parts, known // parts))
@@ -146,9 +148,9 @@ def _posterior(cases: Counter[_Case], crowd: Crowd, choices: int) -> Floats:
     honest = grids.chance_right(middle + crowd.hard_tasks * grids.POINTS, crowd.spread)
     person = (1 - crowd.spammers) * honest + crowd.spammers / choices
     centres = (LEVELS * grids.flattening(HARD_TASKS))[..., None]
-    model = expit(centres + np.outer(HARD_TASKS, grids.POINTS))
+    model = scipy.special.expit(centres + np.outer(HARD_TASKS, grids.POINTS))
 
-    logs = grids.log_density(LEVELS, logit(crowd.accuracy), LEVEL_DOUBT)
+    logs = grids.log_density(LEVELS, scipy.special.logit(crowd.accuracy), LEVEL_DOUBT)
     logs = logs + grids.log_density(HARD_TASKS, crowd.hard_tasks, HARD_TASKS_DOUBT)
     for case, tasks in cases.items():
         ballot = grids.Ballot((case.agreeing + 1, *case.others), None)

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from crowdsift.algorithms.core.answers import read_rows
 from crowdsift.algorithms.core.arrays import Floats, Ints, Name
@@ -71,7 +71,9 @@ def fit_pilot(
     doubt = doubt_without_gold(len(labels), len(gold))
     crowd = replace(
         crowd,
-        accuracy=float(expit(logit(crowd.accuracy) - doubt * NO_GOLD_OPTIMISM)),
+        accuracy=float(
+            scipy.special.expit(scipy.special.logit(crowd.accuracy) - doubt * NO_GOLD_OPTIMISM)
+        ),
         accuracy_error=math.hypot(crowd.accuracy_error, MODEL_ERROR, doubt * NO_GOLD_ERROR),
         workload_spread=min(float(np.log(list(workloads.values())).std()), MOST_WORKLOAD_SPREAD),
     )

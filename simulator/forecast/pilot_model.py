@@ -8,14 +8,17 @@ differ. Where a task has no gold, its truth is summed over.
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats, Ints, softmax
 from crowdsift.simulator.crowds.crowd import Crowd
 
-POINTS = ndtri((np.arange(40) + 0.5) / 40)  # equally likely values of a standard normal
+POINTS = np.vectorize(NormalDist().inv_cdf)(
+    (np.arange(40) + 0.5) / 40
+)  # equally likely values of a standard normal
 LOGISTIC_VARIANCE = 2.9  # of the normal whose distribution is closest to the logistic curve
 HARD_TASKS = np.linspace(0, 4, 21)
 TEMPTING = np.linspace(0.05, 0.95, 10)
@@ -37,13 +40,13 @@ class Ballot:
 
 def chance_right(log_odds: Floats, deviation: Floats | float) -> Floats:
     """Close to the mean probability when normal noise of this deviation is added to `log_odds`."""
-    chance: Floats = expit(log_odds / flattening(deviation))
+    chance: Floats = scipy.special.expit(log_odds / flattening(deviation))
     return chance
 
 
 def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     """Estimate accuracy, hard tasks and temptation, given the crowd's spread and spammers."""
-    levels = np.linspace(logit(1 / choices) - 1, 5, 100)[:, None]
+    levels = np.linspace(scipy.special.logit(1 / choices) - 1, 5, 100)[:, None]
     middle = levels * flattening(np.hypot(crowd.spread, HARD_TASKS))
     honest = chance_right(middle[..., None] + np.outer(HARD_TASKS, POINTS), crowd.spread)
     right = (1 - crowd.spammers) * honest + crowd.spammers / choices
@@ -54,7 +57,7 @@ def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
         for size in sizes
         for hits in range(size + 1)
     }
-    log_odds = logit(honest.mean(axis=-1))[..., None]
+    log_odds = scipy.special.logit(honest.mean(axis=-1))[..., None]
     hard_tasks = HARD_TASKS[:, None]
     gold_tasks = sum(tasks for ballot, tasks in ballots.items() if ballot.right is not None)
     logs = _lead_prior(log_odds, choices, gold_tasks)
@@ -71,11 +74,11 @@ def fit_tasks(ballots: Counter[Ballot], choices: int, crowd: Crowd) -> Crowd:
     hard, hard_error = moments(hard_tasks, weights)
     clustered, clustered_error = moments(TEMPTING, weights)
     # Spammers' errors fall evenly, so the honest ones must cluster more than all errors do.
-    honest_errors = (1 - crowd.spammers) * expit(-level)
+    honest_errors = (1 - crowd.spammers) * scipy.special.expit(-level)
     honest_share = honest_errors / (honest_errors + crowd.spammers * (1 - 1 / choices))
     return replace(
         crowd,
-        accuracy=float(expit(level)),
+        accuracy=float(scipy.special.expit(level)),
         accuracy_error=level_error,
         hard_tasks=hard,
         hard_tasks_error=hard_error,
@@ -119,7 +122,7 @@ def _lead_prior(log_odds: Floats, choices: int, gold_tasks: int) -> Floats:
     lead is then taken to be unlikely.
     """
     lead = log_odds - np.log(TEMPTING + (1 - TEMPTING) / (choices - 1))
-    typical = logit(TYPICAL.accuracy)
+    typical = scipy.special.logit(TYPICAL.accuracy)
     doubt_below = min(SMALL_LEAD_DOUBT * math.sqrt(1 + gold_tasks / 10), LEAD_DOUBT)
     return log_density(lead, typical, np.where(lead < typical, doubt_below, LEAD_DOUBT))
 

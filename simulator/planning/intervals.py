@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # It loads optimize on first use, which saves an idle server 20 MB.
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from crowdsift.algorithms.core.arrays import Floats
 
@@ -22,12 +21,12 @@ class Prediction:
 
     @property
     def margin(self) -> float:
-        return float(stdtrit(self.freedom, UPPER)) * self.deviation
+        return float(scipy.special.stdtrit(self.freedom, UPPER)) * self.deviation
 
     def chance_below(self, value: float) -> float:
         if self.deviation == 0:
             return float(self.centre <= value)
-        return float(stdtr(self.freedom, (value - self.centre) / self.deviation))
+        return float(scipy.special.stdtr(self.freedom, (value - self.centre) / self.deviation))
 
 
 def predict(outcomes: Floats, error: float = 0.0) -> Prediction:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from crowdsift.algorithms.assignment.overlap import Overlap
 from crowdsift.simulator.crowds.world import World, draw
@@ -68,7 +68,9 @@ class Miniature:
         """Roughly how a vote of a few would do. Only the order matters."""
         world = self.world(seed)
         people = world.people[: self.staffing(staffings(self.request)[0]).workers]
-        right = expit(np.array(world.skill)[: len(people), world.domain] - world.difficulty)
+        right = scipy.special.expit(
+            np.array(world.skill)[: len(people), world.domain] - world.difficulty
+        )
         right[[person.spammer for person in people]] = 1 / self.request.choices
         share = np.average(right, axis=0, weights=[person.workload for person in people])
         return float((share**2 * (3 - 2 * share)).mean())

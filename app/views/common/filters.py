@@ -2,9 +2,7 @@
 
 from functools import lru_cache
 
-import nh3
 from flask import Flask
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from crowdsift.app.files.problems import counted
@@ -14,9 +12,6 @@ from crowdsift.app.views.common.edits import decision_state, seen_digest
 from crowdsift.app.views.common.pages import instance, public_url, renamed_choices
 from crowdsift.app.views.common.task_markup import chat_turns, task_markdown
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(
-    ["table", "strikethrough"]
-)
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -41,7 +36,9 @@ def install(app: Flask) -> None:
 
 @lru_cache(maxsize=32)
 def markdown(text: str) -> Markup:
-    return Markup(nh3.clean(_MARKDOWN.render(text)))
+    from crowdsift.app.markdown import for_page
+
+    return for_page(text)
 
 
 def number(value: float) -> str:
