@@ -65,6 +65,7 @@ class Campaign(Numbered, table=True):
 
     has_predictions: bool = False  # It has a `Predictor`.
     learns_from_text: bool = False
+    models_changed_at: float | None = None  # Audits from before it judged other labels.
     # When a sure task may close early; see `ModelRule`.
     model_answers: int | None = None
     model_confidence: float = USUAL_CONFIDENCE

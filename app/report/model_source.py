@@ -94,7 +94,7 @@ class ModelSource:
     unanswered: int = 0  # those of them that nobody answered,
     closed: int = 0  # and those that the owner's rule closed early.
     adjudicated: bool = False
-    after_audit: bool = False  # Some predictions came after the audit began.
+    after_audit: bool = False  # Models were added, changed or removed after the audit began.
 
 
 NO_MODELS = ModelSource()

@@ -40,14 +40,14 @@ def use(source: ModelSource) -> Iterator[str]:
         )
     elif has_models:
         yield "The predictions had no part in any label."
-    if source.modelled and source.after_audit:
-        yield (
-            "Predictions were added after the audit began, and it judged each label as it stood "
-            "then, so its accuracy may not hold for the present labels."
-        )
     if source.unanswered:
         alone = counted(source.unanswered, "task")
         yield f"That prior alone labelled {alone}, which nobody answered."
+    if source.after_audit:
+        yield (
+            "Models were added, changed or removed after the audit began, and it judged each label "
+            "as it stood then, so its accuracy may not hold for the present labels."
+        )
     if source.closed:
         yield f"The prior closed {counted(source.closed, 'task')} early, with one answer or none."
     if has_models:

@@ -103,6 +103,7 @@ def _add_prompting() -> None:
 
 def _add_priors() -> None:
     op.add_column("campaign", _zero("learns_from_text", sa.Boolean))
+    op.add_column("campaign", sa.Column("models_changed_at", sa.Float()))
     op.add_column("campaign", sa.Column("model_answers", sa.Integer()))
     for name, usual in (("model_confidence", "0.9"), ("people_share", "0.1")):
         op.add_column("campaign", sa.Column(name, sa.Float(), nullable=False, server_default=usual))

@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 
 def test_from_first_run_to_exported_labels(owner, new_page, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(6))
-    link = create_campaign(owner, tmp_path / "numbers.csv")
-    owner.get_by_role("link", name="Answer a few tasks yourself").click()
+    link = create_campaign(owner, tmp_path / "numbers.csv", way="A crowd")
+    owner.get_by_role("button", name="Skip this step").click()
+    owner.get_by_role("button", name="Mark gold").click()
     owner.wait_for_load_state()
     answer_by_key(owner)
     owner.get_by_role("link", name="Settings").click()
@@ -84,7 +85,7 @@ def test_audio_seeks_and_typing_a_note_answers_nothing(owner, new_page, tmp_path
 def test_the_overview_says_what_to_do_when_the_annotators_run_out(owner, new_page, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(2))
     link = create_campaign(owner, tmp_path / "numbers.csv")
-    expect(owner.get_by_text("Before you send the link")).to_be_visible()
+    expect(owner.get_by_role("button", name="Write instructions")).to_be_visible()
     for name, choose in (("first", truth), ("second", wrong)):
         page = join(new_page(), link, name)
         answer_by_key(page, choose)
@@ -92,4 +93,4 @@ def test_the_overview_says_what_to_do_when_the_annotators_run_out(owner, new_pag
 
     expect(owner.get_by_text("done all they can, and 2 labels are not settled")).to_be_visible()
     expect(owner.get_by_role("heading", level=1)).to_have_text("0 of 2 labels settled")
-    expect(owner.get_by_text("Before you send the link")).to_be_hidden()
+    expect(owner.get_by_role("button", name="Write instructions")).to_be_hidden()

@@ -27,7 +27,7 @@ def server(tmp_path):
 
 def test_from_a_plan_to_an_applied_campaign_to_a_rehearsal(owner, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(40, gold=10))
-    create_campaign(owner, tmp_path / "numbers.csv")
+    create_campaign(owner, tmp_path / "numbers.csv", way="A crowd")
     overview = owner.url
 
     owner.get_by_role("link", name="Plan", exact=True).click()

@@ -65,7 +65,7 @@ def test_from_the_first_password_to_the_labels(proxied, new_page, tmp_path):
     owner.goto(server.setup_url)
     owner.get_by_label("Password").fill(PASSWORD)
     owner.keyboard.press("Enter")
-    link = create_campaign(owner, [tmp_path / "tasks.csv", *tmp_path.glob("*.png")])
+    link = create_campaign(owner, [tmp_path / "tasks.csv", *tmp_path.glob("*.png")], way="A crowd")
     join(annotator, link, "Ann")
     expect(annotator.locator("#answer img")).to_have_js_property("naturalWidth", 60)
     for _ in range(2):

@@ -14,8 +14,9 @@ def do_round(page, number, tasks, choose):
 
 def test_two_rounds_into_work_with_a_restart_midway(server, owner, new_page, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(10, gold=6))
-    link = create_campaign(owner, tmp_path / "numbers.csv")
-    owner.get_by_role("link", name="Set up training").click()
+    link = create_campaign(owner, tmp_path / "numbers.csv", way="A crowd")
+    owner.get_by_role("link", name="Training", exact=True).click()
+    owner.get_by_role("button", name="Set up training").click()
     owner.get_by_label("Rounds:").check()
     for label, value in (
         ("Candidates you expect", 4),
@@ -48,8 +49,9 @@ def test_two_rounds_into_work_with_a_restart_midway(server, owner, new_page, tmp
 
 def test_marking_the_missing_gold_keeps_the_settings_and_leads_back(owner, new_page, tmp_path):
     (tmp_path / "numbers.csv").write_text(table(20, gold=11))
-    link = create_campaign(owner, tmp_path / "numbers.csv")
-    owner.get_by_role("link", name="Set up training").click()
+    link = create_campaign(owner, tmp_path / "numbers.csv", way="A crowd")
+    owner.get_by_role("link", name="Training", exact=True).click()
+    owner.get_by_role("button", name="Set up training").click()
     owner.get_by_label("Rounds:").check()
     for label, value in (("Candidates you", 2), ("How many to keep", 1), ("Tasks between", 12)):
         owner.get_by_label(label).fill(str(value))
@@ -66,15 +68,17 @@ def test_marking_the_missing_gold_keeps_the_settings_and_leads_back(owner, new_p
 
     join(new_page(), link, "first")
     owner.get_by_role("link", name="Overview").click()
-    expect(owner.get_by_role("link", name="Start and follow the rounds")).to_be_visible()
+    owner.get_by_role("button", name="Skip this step").click()
+    expect(owner.get_by_text("Send the link to more candidates")).to_be_visible()
 
 
 def test_closing_early_asks_first_and_the_reserves_make_a_second_group(
     server, owner, new_page, tmp_path
 ):
     (tmp_path / "numbers.csv").write_text(table(10, gold=6))
-    link = create_campaign(owner, tmp_path / "numbers.csv")
-    owner.get_by_role("link", name="Set up training").click()
+    link = create_campaign(owner, tmp_path / "numbers.csv", way="A crowd")
+    owner.get_by_role("link", name="Training", exact=True).click()
+    owner.get_by_role("button", name="Set up training").click()
     owner.get_by_label("Rounds:").check()
     for label, value in (("Candidates you", 2), ("How many to keep", 1), ("Tasks between", 2)):
         owner.get_by_label(label).fill(str(value))

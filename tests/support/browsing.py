@@ -5,10 +5,12 @@ from lab import truth
 from playwright.sync_api import expect
 
 
-def create_campaign(owner, files, choices="yes, no"):
+def create_campaign(owner, files, choices="yes, no", way=None):
     """Returns the join link."""
     owner.get_by_role("button", name="New campaign").click()
     owner.get_by_label("Files", exact=True).set_input_files(files)
+    if way:
+        owner.get_by_role("radio", name=way).check()
     owner.get_by_role("button", name="Upload").click()
     owner.locator("textarea[name=choices]").fill(choices)
     owner.get_by_role("button", name="Create campaign").click()

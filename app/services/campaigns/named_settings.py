@@ -105,7 +105,7 @@ def _store(instance: Instance, session: Session, campaign: Campaign, new: dict[s
     elif "starters" in new:
         gold.assign_roles(session, campaign)
     if "learns_from_text" in new:
-        use.learn_from_text_in(session, campaign, new["learns_from_text"])
+        use.learn_from_text_in(session, campaign, new["learns_from_text"], instance.clock())
     if new.keys() & _MODEL_RULE:
         use.set_rule_in(campaign, use.checked_rule(*(values[name] for name in _MODEL_RULE)))
     campaign.sqlmodel_update(_part(new, {"state", "hourly_pay", "way"}))

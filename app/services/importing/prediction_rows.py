@@ -18,3 +18,5 @@ def add_predictions(session: Session, campaign: Campaign, step: list[Any]) -> No
         offered = choice_ids(session, campaign, {row.task_id for row in rows})
         rows = [row._replace(value=offered[row.task_id][row.value]) for row in rows]
     write_predictions(session, rows)
+    campaign.models_changed_at = now
+    session.add(campaign)

@@ -74,6 +74,7 @@ def remove(instance: Instance, campaign_id: int, predictor_id: int, seen: int) -
         campaign = campaigns.load(session, campaign_id)
         campaigns.invalidate(campaign)
         if session.exec(delete(Prediction).where(its, col(Prediction.task_id).in_(some))).rowcount:
+            campaign.models_changed_at = instance.clock()
             return True
         session.exec(delete(Predictor).where(col(Predictor.id) == predictor_id))
         left = select(Prediction.task_id).join(Predictor).filter_by(campaign_id=campaign_id)

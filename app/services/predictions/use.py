@@ -56,18 +56,18 @@ def learn_from_text(instance: Instance, campaign_id: int, wanted: bool) -> None:
         campaign = campaigns.load(session, campaign_id)
         if campaign.learns_from_text == wanted:
             return
-        learn_from_text_in(session, campaign, wanted)
+        learn_from_text_in(session, campaign, wanted, instance.clock())
     if not wanted:
         instance.live(campaign_id).text.discard()
 
 
-def learn_from_text_in(session: Session, campaign: Campaign, wanted: bool) -> None:
+def learn_from_text_in(session: Session, campaign: Campaign, wanted: bool, now: float) -> None:
     """Flips the switch within the caller's write. If it goes off, discard the text afterwards."""
     if wanted and (obstacle := _obstacle(session, campaign)):
         raise UserError(obstacle)
     if wanted and not _has_text(session, campaign):
         raise UserError("These tasks have no text to learn from.")
-    campaign.learns_from_text = wanted
+    campaign.learns_from_text, campaign.models_changed_at = wanted, now
     campaigns.invalidate(campaign)
 
 
@@ -117,8 +117,7 @@ def _has_text(session: Session, campaign: Campaign) -> bool:
 
 
 def _effect(instance: Instance, campaign: Campaign) -> Effect:
-    with labels.state_of(instance, campaign) as state:
-        is_behind = state.revision < campaign.revision
+    is_behind = labels.are_behind(instance, campaign)
     current = labels.current(instance, campaign)
     standing, sheet = current.standing, current.sheet
     names = {q.id: q.name for q in sheet.codebook.active} if sheet else {0: ""}

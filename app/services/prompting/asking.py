@@ -151,7 +151,7 @@ class _Asker:
             where = (self.prompt.predictor_id, card.task_id)
             write_predictions(session, (Predicted(*where, *one) for one in responses.items()))
             campaign = session.get_one(Campaign, self.campaign.id)
-            campaign.has_predictions = True
+            campaign.has_predictions, campaign.models_changed_at = True, self.instance.clock()
             self._unshown = time.monotonic() - self._shown_at < SHOW_EVERY_SECONDS
             if not self._unshown:
                 campaigns.invalidate(campaign)

@@ -6,7 +6,7 @@ from crowdsift.algorithms.quality.scores import Rate
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
-from crowdsift.app.report.model_source import AuditedShares, ModelTrust
+from crowdsift.app.report.model_source import ENOUGH_AUDITS, AuditedShares, ModelTrust
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.proof.trust import predicted_questions, trust_in
 from crowdsift.app.services.review import audit
@@ -34,7 +34,7 @@ def overview(
     with instance.db.read() as session:
         questions = predicted_questions(session, campaign)
         asked = [question for question in questions if question.id == question_id] or questions[:1]
-        models = sorted(trust_in(session, campaign, asked, sampled=True), key=_merit, reverse=True)
+        models = _best_first(trust_in(session, campaign, asked, sampled=True))
         sampled = count_answers(session, campaign) > MOST_ANSWERS_FOR_A_PAGE
     current, only = labels.current(instance, campaign), asked[0].id if asked else None
     judged: list[audit.Accuracy] = [
@@ -55,6 +55,21 @@ def overview(
     )
 
 
-def _merit(model: ModelTrust) -> tuple[bool, float, float]:
-    agreement = model.agreement.model if model.agreement else 0.0
-    return model.is_audited, model.scores.accuracy.interval[0], agreement
+def _best_first(models: list[ModelTrust]) -> list[ModelTrust]:
+    """A model that was tested on few tasks, and on far fewer than another, comes after it."""
+
+    def tested_on(model: ModelTrust) -> int:
+        if any(one.is_audited for one in models):
+            return model.audit.accuracy.total
+        if any(one.gold.accuracy.total for one in models):
+            return model.gold.accuracy.total
+        return model.agreement.tasks if model.agreement else 0
+
+    enough = min(ENOUGH_AUDITS, max(map(tested_on, models), default=0) / 2)
+
+    def merit(model: ModelTrust) -> tuple[bool, bool, float, float]:
+        agreement = model.agreement.model if model.agreement else 0.0
+        lowest = model.scores.accuracy.interval[0]
+        return tested_on(model) >= enough, model.is_audited, lowest, agreement
+
+    return sorted(models, key=merit, reverse=True)

@@ -12,9 +12,9 @@ from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.prompting.record import PromptUse, prompts_used
 from crowdsift.app.services.proof.trust import predicted_questions, trust_in
 from crowdsift.app.services.review import publishing
-from crowdsift.app.services.review.audit import audited_tasks
+from crowdsift.app.services.review.audit import audited_tasks, outdated_audits
 from crowdsift.app.services.review.audit_sample import right_answers
-from crowdsift.app.services.review.shares import audit_began, audited_shares
+from crowdsift.app.services.review.shares import audited_shares
 from crowdsift.app.services.tasks import labels
 from crowdsift.app.services.teams import report as team_report
 from crowdsift.app.storage.coding import as_codebook
@@ -33,22 +33,20 @@ def _model_source(instance: Instance, campaign: Campaign) -> ModelSource:
     wait_for_refit(instance, campaign)
     current = labels.current(instance, campaign)
     shares = [one for one in audited_shares(instance, campaign, current) if one.shares]
-    source = ModelSource(shares, names_questions=campaign.has_codebook)
+    outdated = outdated_audits(instance, campaigns.get(instance, campaign.id))
+    source = ModelSource(shares, names_questions=campaign.has_codebook, after_audit=outdated > 0)
     if not campaign.uses_models:
         return source
     standing, vectors = current.standing, instance.live(campaign.id).text.kind
     with instance.db.read() as session:
         campaign = campaigns.load(session, campaign.id)
         codebook, models = as_codebook(session, campaign), predictors_of(session, campaign.id)
-        prompts, began = prompts_used(session, campaign.id), audit_began(session, campaign)
-        added = [m.added_at for m in models if m.kind == PredictorKind.FILE]
-        added += [prompt.last_at for prompt in prompts]
+        prompts = prompts_used(session, campaign.id)
         return replace(
             source,
             trust=trust_in(session, campaign, predicted_questions(session, campaign)),
             from_files=[model.name for model in models if model.kind == PredictorKind.FILE],
             prompts=[_sent(prompt) for prompt in prompts],
-            after_audit=began is not None and any(at > began for at in added),
             text_vectors=vectors if campaign.learns_from_text else "",
             modelled=int(standing.modelled.sum()),
             unanswered=int((standing.modelled & (standing.answers == 0)).sum()),

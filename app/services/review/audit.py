@@ -82,11 +82,23 @@ def by_question(
 
 def audited_tasks(instance: Instance, campaign: Campaign) -> int:
     """How many tasks the audit's sample has."""
-    query = select(func.count(col(Known.task_id).distinct()))
-    query = query.where(Known.campaign_id == campaign.id, Known.source == KnownSource.AUDIT)
-    if not campaign.has_codebook:
-        query = select(func.count()).select_from(Gold)
-        query = query.where(Gold.campaign_id == campaign.id, Gold.role == GoldRole.AUDIT)
+    return _count_audited(instance, campaign)
+
+
+def outdated_audits(instance: Instance, campaign: Campaign) -> int:
+    """How many audits judged a label from before the campaign's models last changed."""
+    if campaign.models_changed_at is None or campaign.has_team or not campaign.method_takes_priors:
+        return 0
+    return _count_audited(instance, campaign, before=campaign.models_changed_at)
+
+
+def _count_audited(instance: Instance, campaign: Campaign, before: float | None = None) -> int:
+    table = Known if campaign.has_codebook else Gold
+    is_audit = Known.source == KnownSource.AUDIT if table is Known else Gold.role == GoldRole.AUDIT
+    query = select(func.count(col(table.task_id).distinct()))
+    query = query.where(table.campaign_id == campaign.id, is_audit)
+    if before is not None:
+        query = query.where(col(table.ruled_at) < before)
     with instance.db.read() as session:
         return session.exec(query).one()
 

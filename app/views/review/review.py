@@ -35,6 +35,11 @@ pages = campaign_pages("review", __name__)
 QUEUE_SHOWN = 15
 
 
+@pages.app_template_global()
+def outdated_audits() -> int:
+    return audits.outdated_audits(instance(), campaign())
+
+
 @pages.get("/review")
 def show() -> ResponseReturnValue:
     current = labels.current(instance(), campaign())

@@ -42,6 +42,7 @@ def predict(made, examples=False):
         )
         if examples:
             session.add_all(Example(predictor_id=model.id, task_id=t.id) for t in tasks[:60])
+        campaign.models_changed_at = now
         campaigns.invalidate(campaign)
 
 
@@ -114,7 +115,7 @@ def test_the_report_says_if_predictions_came_after_the_audit(lab, late):
     for step in reversed(steps) if late else steps:
         lab.wait(1)
         step()
-    assert ("added after the audit began" in made.page("/report").text) == late
+    assert ("removed after the audit began" in made.page("/report").text) == late
 
 
 def test_a_model_earns_no_trust_from_its_own_examples(lab):
