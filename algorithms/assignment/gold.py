@@ -50,9 +50,8 @@ def _cost_of_one_more(counts: Ints, share: Floats) -> Floats:
     That divergence is a sum of convex terms, one per domain, so always taking the cheapest
     step is optimal at every length. The paper starts from rounded-down shares, which can miss.
     """
-    cost: Floats = scipy.special.xlogy(counts + 1, (counts + 1) / share) - scipy.special.xlogy(
-        counts, counts / share
-    )
+    xlogy = scipy.special.xlogy
+    cost: Floats = xlogy(counts + 1, (counts + 1) / share) - xlogy(counts, counts / share)
     return cost
 
 

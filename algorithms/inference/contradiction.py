@@ -38,9 +38,8 @@ def trusted_quality(quality: Floats, tally: Tally, chance: float) -> Floats:
         return quality
     correct = np.clip(tally.correct, 0, tally.total)
     guessed = chance * tally.total
-    evidence = scipy.special.rel_entr(correct, guessed) + scipy.special.rel_entr(
-        tally.total - correct, tally.total - guessed
-    )
+    evidence = scipy.special.rel_entr(correct, guessed)
+    evidence += scipy.special.rel_entr(tally.total - correct, tally.total - guessed)
     shown = (correct < guessed) & (evidence > WORSE_THAN_CHANCE)
     return np.where(shown, quality, np.maximum(quality, least))
 

@@ -37,7 +37,7 @@ def dependence(votes: Votes) -> float:
         fit += _log_likelihood(votes.counts[:, gold], tasks.choice_count[gold], right)
     if len(ordinary):
         fit += _log_likelihood(votes.counts[:, ordinary], tasks.choice_count[ordinary], None)
-    return float(_DEPENDENCE @ softmax(scipy.special.logsumexp(fit, axis=1)))
+    return float(_DEPENDENCE @ softmax(np.logaddexp.reduce(fit, axis=1)))
 
 
 def _spread_sample(among: Flags) -> Ints:

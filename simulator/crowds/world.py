@@ -20,9 +20,8 @@ from crowdsift.simulator.crowds.crowd import Crowd
 
 GAIN_SPREAD = 0.5  # of the logarithm of how fast a worker learns
 MEAN_STAMINA = 30  # answers that a dropout gives
-NORMAL_POINTS = np.vectorize(NormalDist().inv_cdf)(
-    (np.arange(200) + 0.5) / 200
-)  # equally likely values of a standard normal
+# Equally likely values of a standard normal.
+NORMAL_POINTS = np.vectorize(NormalDist().inv_cdf)((np.arange(200) + 0.5) / 200)
 _64_BITS = 2**64 - 1
 
 

@@ -16,9 +16,8 @@ import scipy
 from crowdsift.algorithms.core.arrays import Floats, Ints, softmax
 from crowdsift.simulator.crowds.crowd import Crowd
 
-POINTS = np.vectorize(NormalDist().inv_cdf)(
-    (np.arange(40) + 0.5) / 40
-)  # equally likely values of a standard normal
+# Equally likely values of a standard normal.
+POINTS = np.vectorize(NormalDist().inv_cdf)((np.arange(40) + 0.5) / 40)
 LOGISTIC_VARIANCE = 2.9  # of the normal whose distribution is closest to the logistic curve
 HARD_TASKS = np.linspace(0, 4, 21)
 TEMPTING = np.linspace(0.05, 0.95, 10)
