@@ -14,9 +14,17 @@ from crowdsift.app.limits import MAX_FORM_BYTES
 from crowdsift.app.server import proxy
 from crowdsift.app.services.admin import addresses
 from crowdsift.app.views.admin import login, server
-from crowdsift.app.views.campaigns import home, overview, settings
+from crowdsift.app.views.campaigns import home, languages, overview, settings
 from crowdsift.app.views.codebooks import codebook
-from crowdsift.app.views.common import errors, filters, guards, jobs, once, question_forms
+from crowdsift.app.views.common import (
+    errors,
+    filters,
+    guards,
+    jobs,
+    once,
+    question_forms,
+    translation,
+)
 from crowdsift.app.views.designs import designs
 from crowdsift.app.views.domains import domains
 from crowdsift.app.views.importing import answer_imports, task_imports
@@ -62,6 +70,7 @@ OWNER_AREAS = (
     rehearsals,
     review,
     settings,
+    languages,
     experiments,
     server,
 )
@@ -100,6 +109,7 @@ def create_app(instance: Instance) -> Flask:
     once.install(app)
     filters.install(app)
     question_forms.install(app)
+    translation.install(app)
     errors.install(app)
     for area in (*OWNER_AREAS, *PUBLIC_AREAS):
         app.register_blueprint(area.pages)

@@ -44,6 +44,7 @@ class Campaign(Numbered, table=True):
     state: CampaignState = CampaignState.HIDDEN
     join_token: str = Field(default_factory=new_token, unique=True)
     instructions: str = ""
+    language: str = "en"  # Of the annotators' pages.
     way: Way = Way.COLLEAGUES
     skipped_steps: list[str] | None = optional_json()  # Of those that the Overview suggests.
     ordered_choices: bool = False  # The shared choices form a scale.

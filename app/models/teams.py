@@ -1,8 +1,10 @@
 from enum import StrEnum, auto
+from typing import Any
 
 from sqlalchemy import JSON, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
+from crowdsift.algorithms.core.phrases import from_json
 from crowdsift.app.models.answers import Encounter
 from crowdsift.app.models.base import NEVER_REUSE_IDS, Numbered, belongs_to, optional_json
 
@@ -55,8 +57,14 @@ class CodebookVersion(SQLModel, table=True):
     campaign_id: int = belongs_to("campaign", primary_key=True)
     version: int = Field(primary_key=True)
     changes: list[str] = Field(sa_type=JSON)  # Sentences for the coders.
+    phrases: list[Any] | None = optional_json()  # The same in parts, for other languages.
     note: str = ""
     made_at: float
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The changes, as phrases unless they were stored before there were languages."""
+        return [from_json(stored) for stored in self.phrases or self.changes]
 
 
 class RecodeRound(SQLModel, table=True):

@@ -5,6 +5,7 @@ import "./repeats.js";
 
 const MOST_CHOICES_WITH_KEYS = 10;
 const TIME_TO_READ_THE_CODE = 4000;
+const says = document.body.dataset;
 const card = document.getElementById("card");
 
 function pressKey(event) {
@@ -58,7 +59,7 @@ function keepKeysFromPlayer() {
   const audio = card.querySelector("audio");
   if (!audio) return;
   audio.tabIndex = -1;
-  audio.title = "Space plays and pauses; the arrow keys seek";
+  audio.title = says.audioKeys;
   const giveBack = () => document.activeElement === audio && card.focus({ preventScroll: true });
   for (const used of ["play", "pause", "seeking", "volumechange", "ratechange"]) {
     audio.addEventListener(used, giveBack);
@@ -80,7 +81,7 @@ function zoom(event) {
   if (!link) return;
   event.preventDefault();
   const dialog = Object.assign(document.createElement("dialog"), { className: "zoom", tabIndex: 0 });
-  dialog.ariaLabel = "The image, enlarged";
+  dialog.ariaLabel = says.enlarged;
   dialog.append(link.querySelector("img").cloneNode());
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("click", ({ clientX, clientY }) => {
@@ -98,7 +99,7 @@ function offerChoiceSearch() {
   const buttons = [...card.querySelectorAll(".choices button")];
   if (buttons.length <= MOST_CHOICES_WITH_KEYS || card.querySelector("[type=search]")) return;
   const search = Object.assign(document.createElement("input"), { type: "search" });
-  search.placeholder = search.ariaLabel = "Press / to find a choice, then Enter";
+  search.placeholder = search.ariaLabel = says.findByKey;
   search.dataset.key = "/";
   search.addEventListener("click", () => search.focus());
   search.addEventListener("input", () => {

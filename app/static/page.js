@@ -6,8 +6,9 @@ document.addEventListener("click", (event) => {
   document.querySelector(button.dataset.copy).select();
   // navigator.clipboard does not exist over plain HTTP, which is how a LAN is served.
   document.execCommand("copy");
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = "Copy"), 1500);
+  button.dataset.label ??= button.textContent;
+  button.textContent = document.body.dataset.copied;
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
 });
 
 // A browser refuses, without a word, a form with an invalid field that it cannot show.

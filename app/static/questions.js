@@ -3,6 +3,7 @@
 const MOST_CHOICES_WITHOUT_SEARCH = 10;
 const TYPED_IN = "textarea, input:not([type=radio], [type=checkbox])";
 const hasKeyboard = matchMedia("(hover: hover)").matches;
+const says = document.body.dataset;
 const prepared = new WeakSet();
 
 const inView = (form) => [...form.querySelectorAll(".question:not(.out-of-view)")];
@@ -73,7 +74,7 @@ function offerSearch(question) {
   const labels = [...question.querySelectorAll(".options label")];
   if (labels.filter((label) => !label.matches(".blank")).length <= MOST_CHOICES_WITHOUT_SEARCH) return;
   const search = Object.assign(document.createElement("input"), { type: "search" });
-  search.placeholder = search.ariaLabel = hasKeyboard ? "Press / to find a choice, then Enter" : "Find a choice";
+  search.placeholder = search.ariaLabel = hasKeyboard ? says.findByKey : says.find;
   const textOf = (label) => label.querySelector("span").textContent.toLowerCase();
   const filter = () => {
     for (const label of labels) label.hidden = !textOf(label).includes(search.value.trim().toLowerCase());

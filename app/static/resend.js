@@ -3,6 +3,7 @@
 const PATIENCE = 15000;
 const PAUSES = [500, 1000, 2000, 4000];
 const PROXY_FAILURES = [502, 503, 504];
+const says = document.body.dataset;
 const banner = document.getElementById("offline");
 
 async function persist(address, request) {
@@ -17,9 +18,7 @@ async function persist(address, request) {
           return response;
         }
       } catch {}
-      banner.textContent = saving
-        ? "The connection is lost, so that is not saved yet. Keep this page open: it will be sent again."
-        : "The connection is lost. This page will carry on when it is back.";
+      banner.textContent = saving ? says.unsent : says.offline;
       if (saving) addEventListener("beforeunload", warnOnLeaving);
       await new Promise((resume) => setTimeout(resume, PAUSES[tries] ?? PAUSES.at(-1)));
     }

@@ -16,6 +16,7 @@ def upgrade() -> None:
     _add_amendments()
     _add_tokens()
     _add_ways()
+    _add_languages()
     op.add_column("campaign", sa.Column("demo", sa.String()))
 
 
@@ -146,6 +147,12 @@ def _add_ways() -> None:
         "OR planned_for IS NOT NULL OR id IN (SELECT campaign_id FROM study) "
         "OR id IN (SELECT campaign_id FROM round))"
     )
+
+
+def _add_languages() -> None:
+    language = sa.Column("language", sa.String(), nullable=False, server_default="en")
+    op.add_column("campaign", language)
+    op.add_column("codebookversion", sa.Column("phrases", sa.JSON()))
 
 
 def _required(kind: type[sa.types.TypeEngine[Any]], *names: str) -> list[sa.Column[Any]]:

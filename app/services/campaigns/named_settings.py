@@ -108,7 +108,7 @@ def _store(instance: Instance, session: Session, campaign: Campaign, new: dict[s
         use.learn_from_text_in(session, campaign, new["learns_from_text"], instance.clock())
     if new.keys() & _MODEL_RULE:
         use.set_rule_in(campaign, use.checked_rule(*(values[name] for name in _MODEL_RULE)))
-    campaign.sqlmodel_update(_part(new, {"state", "hourly_pay", "way"}))
+    campaign.sqlmodel_update(_part(new, {"state", "hourly_pay", "language", "way"}))
 
 
 def _part(values: Mapping[str, Any], names: set[str]) -> dict[str, Any]:

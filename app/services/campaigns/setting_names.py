@@ -5,6 +5,7 @@ from typing import NamedTuple
 from crowdsift.algorithms.assignment.policies import POLICIES
 from crowdsift.algorithms.inference.methods import METHODS
 from crowdsift.app.models import ScreeningMode, Way
+from crowdsift.app.translations import LANGUAGES
 
 
 class Named(NamedTuple):
@@ -47,4 +48,5 @@ SETTINGS = {
     "model_confidence": Named(float, "The confidence at which models close a task."),
     "people_share": Named(float, "The random share of tasks that go to people all the same."),
     "way": Named(str, f"Who will answer: {', '.join(Way)}."),
+    "language": Named(str, f"The language of annotators’ pages: {', '.join(LANGUAGES)}."),
 }

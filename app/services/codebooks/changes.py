@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import delete
 from sqlmodel import Session, col
 
+from crowdsift.algorithms.core.phrases import as_json
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import UserError
@@ -132,11 +133,13 @@ def apply(
             each = (replace(q, id=first) if q.id == ONLY_QUESTION else q for q in after.questions)
             after = Codebook(tuple(each))
         _write(session, campaign, before, after, questionnaire=False)
+        told = versions.for_coders(change.before, change.after, change.differences)
         session.add(
             CodebookVersion(
                 campaign_id=campaign.id,
                 version=campaign.codebook_version,
-                changes=versions.for_coders(change.before, change.after, change.differences),
+                changes=told,
+                phrases=[as_json(paragraph) for paragraph in told],
                 note=note,
                 made_at=instance.clock(),
             )

@@ -9,6 +9,7 @@ from crowdsift.algorithms.inference.methods import METHODS
 from crowdsift.app.errors import InvalidValues
 from crowdsift.app.limits import MAX_ANSWERS_PER_TASK, MAX_MONEY
 from crowdsift.app.models import ScreeningMode, Way
+from crowdsift.app.translations import LANGUAGES
 
 SETTING_RULES: dict[str, Rule] = {
     "fewest_answers": Range("The fewest answers a task", 1, MAX_ANSWERS_PER_TASK, whole=True),
@@ -22,6 +23,7 @@ SETTING_RULES: dict[str, Rule] = {
     "people_share": Range("The random share for people", 0.01, 1, share=True),
     "starters": Range("The number of gold tasks at the start", 0, 1000, whole=True),
     "lease_minutes": Range("The minutes to hold a task", 0.01, 10_000),
+    "language": OneOf("language", tuple(LANGUAGES)),
     "hourly_pay": Range("The pay for an hour", 0, MAX_MONEY),
     "screening": OneOf("way to screen", tuple(mode.value for mode in ScreeningMode)),
     "batch_size": Range("The number of tasks between feedback", 1, 200, whole=True),

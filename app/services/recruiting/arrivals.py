@@ -147,8 +147,8 @@ def _participant_id(study: Study, query: Mapping[str, str]) -> str:
     if given in ("", "PARTICIPANT_ID"):
         raise UserError(
             phrase(
-                "This link lacks your participant id. Please open the study from the site where you "
-                "found it."
+                "This link lacks your participant id. Please open the study from the site where "
+                "you found it."
             )
         )
     return given

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from sqlmodel import Session, col, select
 
+from crowdsift.algorithms.core.phrases import phrase
 from crowdsift.algorithms.questions.codebook import Codebook
 from crowdsift.app.errors import NotFound
 from crowdsift.app.files.problems import listed, quoted
@@ -17,7 +18,7 @@ from crowdsift.app.storage.fields import files_of
 from crowdsift.app.storage.media import media_type
 from crowdsift.app.storage.plain_sql import plain_sql
 
-CHANGED = "This task changed while it was open, so that was not saved. Please look again."
+CHANGED = phrase("This task changed while it was open, so that was not saved. Please look again.")
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,11 @@ class Step:
         return briefing.fingerprint_of(self.context.campaign.instructions)
 
     @property
+    def must_look_again(self) -> bool:
+        """Whether the notice says that the card has changed, which must not be missed."""
+        return "look again" in (self.notice or "")
+
+    @property
     def is_last(self) -> bool:
         """Whether nothing more is expected of the worker, unless the owner changes something."""
         return self.screen in LAST_SCREENS

@@ -24,6 +24,7 @@ from crowdsift.app.errors import NotFound, UserError
 from crowdsift.app.limits import MAX_FORM_BYTES, MAX_UPLOAD_BYTES, MEGABYTE
 from crowdsift.app.storage.failures import STORAGE_FAILURES, is_bug, storage_trouble
 from crowdsift.app.views.common.pages import from_htmx
+from crowdsift.app.views.common.translation import translated
 
 LONGEST_ALERT = 600  # It travels in the cookie, which holds 4 kB.
 PREVIEWING_AREAS = ("imports", "answer_imports")
@@ -109,4 +110,4 @@ def _page(message: str, status: int) -> ResponseReturnValue:
     if request.blueprint == "work" and status != 404:
         way_back = url_for("work.current", token=(request.view_args or {})["token"])
     template = "common/problem_fragment.html" if from_htmx() else "common/problem.html"
-    return render_template(template, message=message, way_back=way_back), status
+    return render_template(template, message=translated(message), way_back=way_back), status

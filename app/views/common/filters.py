@@ -8,6 +8,7 @@ from markupsafe import Markup
 from crowdsift.app.files.problems import counted
 from crowdsift.app.models.base import new_token
 from crowdsift.app.services.common.addresses import is_this_machine_only
+from crowdsift.app.views.common.direction import direction
 from crowdsift.app.views.common.edits import decision_state, seen_digest
 from crowdsift.app.views.common.pages import instance, public_url, renamed_choices
 from crowdsift.app.views.common.task_markup import chat_turns, task_markdown
@@ -20,6 +21,7 @@ def install(app: Flask) -> None:
         markdown,
         task_markdown,
         chat_turns,
+        direction,
         counted,
         number,
         money,

@@ -1,10 +1,11 @@
 """The link that everyone gets."""
 
-from flask import Blueprint, render_template, request, session
+from flask import Blueprint, g, render_template, request, session
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services.admin import owners
 from crowdsift.app.services.workers import members
+from crowdsift.app.translations import LANGUAGES
 from crowdsift.app.views.common.pages import go_to, instance
 from crowdsift.app.views.common.refusals import refusal_shown_on
 
@@ -22,7 +23,7 @@ def remember(token: str) -> None:
 @pages.route("/join/<join_token>", methods=["GET", "POST"])
 def join(join_token: str) -> ResponseReturnValue:
     campaign = members.campaign_to_join(instance(), join_token)
-    session["last_join_token"] = join_token
+    session["last_join_token"], g.language = join_token, campaign.language
     tokens = session.get("links", [])
     name = request.form.get("name", "")
 
@@ -52,6 +53,8 @@ def leave() -> ResponseReturnValue:
     session.pop("own_links", None)
     if join_token := session.get("last_join_token"):
         return go_to(".join", join_token=join_token)
+    if (language := request.form.get("language")) in LANGUAGES:
+        g.language = language
     return render_template("work/left.html")
 
 
