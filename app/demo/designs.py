@@ -51,7 +51,7 @@ _DESIGNS = (
         title="Screening references",
         summary="Two people include or exclude each title and abstract, with a reason. "
         "You get the counts for a flow diagram.",
-        needs="a RIS file, or a table with the columns “title” and “abstract”",
+        needs="a RIS file from a literature search",
         way=Way.COLLEAGUES,
         example=examples.references,
         instructions="Does exercise help older people sleep? Include a study of **adults over "
@@ -72,7 +72,6 @@ _DESIGNS = (
         "definitions. On politeness there is no right answer: say how it feels to you.",
         crowd="paid",
         workers=8,
-        audits=8,
         settings={"fixed_answers": 5},
     ),
     ReadyDesign(
@@ -104,6 +103,7 @@ _DESIGNS = (
         crowd="colleagues",
         workers=3,
         audits=30,
+        settings={"people_share": 0.7},  # Enough shared tasks to test the model beside people.
     ),
 )
 DESIGNS = {design.key: design for design in _DESIGNS}

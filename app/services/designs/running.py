@@ -54,15 +54,17 @@ def _run(
 
     answer_what_is_open()
     if campaign.has_team:
-        reviewed = f"decided {counted(_decide(instance, campaign.id, truth), 'conflict')}"
+        reviewed = _decide(instance, campaign.id, truth)
+        review = f"decided {counted(reviewed, 'conflict')}"
     else:
-        audited = 0
-        while audited < audits and _audit_next(instance, campaign.id, truth):
-            audited += 1
+        reviewed = 0
+        while reviewed < audits and _audit_next(instance, campaign.id, truth):
+            reviewed += 1
             progress(driver.answers / most)
-        reviewed = f"audited {counted(audited, 'task')}"
+        review = f"audited {counted(reviewed, 'task')}"
     answer_what_is_open()
-    return f"They gave {counted(driver.answers, 'answer')}, and a simulated reviewer {reviewed}."
+    given = f"The annotators gave {counted(driver.answers, 'answer')}"
+    return f"{given}, and a simulated reviewer {review}." if reviewed else f"{given}."
 
 
 def _decide(instance: Instance, campaign_id: int, truth: CodebookTruth) -> int:

@@ -52,7 +52,6 @@ def create_campaign(instance: Instance, design: ReadyDesign, example: Example) -
             read_codebook(read_table_file(design.codebook_file)),
             rehearsal=True,
             demo=design.key,
-            tasks_left_out=0,
             way=design.way,
             instructions=design.instructions,
             starters=0,

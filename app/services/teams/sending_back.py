@@ -86,6 +86,8 @@ def plan(instance: Instance, campaign_id: int, selection: Selection) -> Sending:
     with instance.db.read() as session:
         campaign = campaigns.load(session, campaign_id)
         recodes.check_has_team(campaign)
+        if campaign.rehearsal:
+            raise UserError("Simulated coders do not recode. In a real campaign, people would.")
         codebook = as_codebook(session, campaign)
         chosen = selection.questions if campaign.has_codebook else [ONLY_QUESTION]
         if not (questions := [q.id for q in codebook.active if q.id in chosen]):

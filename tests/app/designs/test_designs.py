@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+from full_lab import png
 from lab import Lab, table
 from sqlmodel import select
 
@@ -11,6 +12,8 @@ from crowdsift.app.demo.designs import DESIGNS
 from crowdsift.app.models import Campaign, Job, JobState, Source, Worker
 from crowdsift.app.services.campaigns import lists
 from crowdsift.app.services.common import campaigns, jobs
+
+SIZES = {"content_analysis": 36, "screening": 32, "rating": 30, "images": 54, "replies": 72}
 
 
 def open_demo(lab, key):
@@ -41,7 +44,9 @@ def shown(tmp_path_factory):
 def test_every_tab_and_the_report_say_that_it_is_simulated(shown, key):
     url = shown.demos[key]
     overview = shown.owner.open(url)
-    assert f"They gave {len(rows_at(shown, f'{url}/answers.csv'))} answers" in overview.text
+    assert (
+        f"The annotators gave {len(rows_at(shown, f'{url}/answers.csv'))} answers" in overview.text
+    )
     assert "left for the simulated annotators" not in overview.text
     tabs = [tab["href"] for tab in overview.page.select(".tabs a")]
     report = overview.follow("Read the report")
@@ -58,8 +63,9 @@ def test_every_tab_and_the_report_say_that_it_is_simulated(shown, key):
         ("content_analysis", "/reliability", "frames nominal"),
         ("screening", "/report", "Records identified 32"),
         ("rating", "/results", "The mean response is"),
-        ("rating", "/review", "8 tasks audited so far"),
-        ("images", "/training", "Round 1"),
+        ("rating", "/review", "Start reviewing"),
+        ("images", "/review", "8 tasks audited so far"),
+        ("images", "/training", "in round 1, where 4 went on"),
         ("replies", "/results", "“ system 1 ” ranks first of 4"),
         ("replies", "/models", "of 30 random tasks"),
     ],
@@ -117,11 +123,30 @@ def test_real_and_simulated_people_never_meet(shown):
 
     answers = shown.owner.client.get(f"{team}/answers.csv").data
     real = shown.campaign(table(2))
-    assert "Its answers are simulated" in shown.upload({"answers.csv": answers}, real).text
+    importing = shown.owner.open(f"/answer-uploads?into={real.id}")
+    refused = importing.press("Upload", files=(io.BytesIO(answers), "answers.csv"))
+    assert "Its answers are simulated" in refused.text
     real.join("Simulated coder 1")
     with shown.instance.db.read() as session:
         namesakes = session.exec(select(Worker.source).filter_by(name="Simulated coder 1")).all()
     assert namesakes.count(Source.IN_HOUSE) == 1
+
+
+def test_nothing_is_sent_back_to_simulated_coders(shown):
+    page = shown.owner.open(f"{shown.demos['screening']}/recodes").press("See who gets what")
+    assert "Simulated coders do not recode" in page.text
+
+
+def test_the_model_shares_enough_tasks_to_be_tested_beside_people(shown):
+    page = shown.owner.open(f"{shown.demos['replies']}/models")
+    assert "Could it stand in" in page.text and "test needs annotators" not in page.text
+
+
+def test_bare_pictures_are_enough_for_the_images_design(lab):
+    sent = [(io.BytesIO(png(number)), f"{number}.png") for number in range(3)]
+    lab.owner.open("/uploads?design=images").press("Upload", files=sent, way="colleagues")
+    made = stored(lab, lab.confirm().url)
+    assert (made.size, made.way, made.has_codebook) == (3, "colleagues", True)
 
 
 def test_a_demo_that_cannot_start_leaves_nothing(lab):
@@ -151,9 +176,7 @@ def test_a_design_starts_a_real_campaign_from_its_example(lab, key):
         [made] = session.exec(select(Campaign)).all()
         assert not session.exec(select(Worker)).all()
     assert (made.way, made.rehearsal, made.demo, made.instructions) == (design.way, False, None, "")
-    assert made.size == {"content_analysis": 36, "screening": 32, "images": 54, "replies": 72}.get(
-        key, 30
-    )
+    assert made.size == SIZES[key]
     assert b"true_" not in example.data
 
 
