@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from crowdsift.app.storage.snapshots import Snapshots
 
 DATABASE_NAME = "crowdsift.sqlite3"
 KEY_NAME, MEDIA_NAME, BACKUPS_NAME = "secret-key", "media", "backups"
-SERVER_LOCK = "server.lock"
+SERVER_LOCK = schema.SERVER_LOCK
 
 
 class Instance:
@@ -40,6 +41,7 @@ class Instance:
         schema.upgrade(self.folder / DATABASE_NAME, self.backups)
         self.db = Database(self.folder / DATABASE_NAME)
         self.engines: dict[int, LiveCampaign] = {}
+        self.postponed: deque[Callable[[], object]] = deque()
         self.snapshots = Snapshots(self.folder, clock)
 
     def live(self, campaign_id: int) -> LiveCampaign:

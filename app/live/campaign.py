@@ -23,6 +23,7 @@ from crowdsift.app.models import Campaign, CampaignState
 from crowdsift.app.models.imports import import_under_way
 from crowdsift.app.runtime.scheduler import Runner
 from crowdsift.app.storage.db import Database
+from crowdsift.app.storage.failures import STORAGE_FAILURES, is_out_of_room
 
 # After a change, requests wait this long for the new engine and then use the old one.
 PATIENCE_SECONDS = 0.5
@@ -163,11 +164,11 @@ class LiveCampaign:
             if put_off or import_under_way(session, self._campaign_id):
                 state.revision = OUT_OF_STEP
         records = state.engine.track_records()
-        with self._db.write() as session, self._engine_lock:
+        with self._even_on_a_full_disk(state), self._db.write() as session, self._engine_lock:
             self._campaign(session)
             catch_up(session, self._campaign_id, state, bookmark)
-            save_records(session, self._campaign_id, records)
             self._state, self._stale_since, self._postponed_until = state, None, 0.0
+            save_records(session, self._campaign_id, records)
 
     def _refit(self, state: EngineState) -> None:
         engine: Any = state.engine  # Either kind takes the fit of its own snapshot.
@@ -177,9 +178,21 @@ class LiveCampaign:
         with self._engine_lock:
             engine.adopt(fitted)
         records = fitted.track_records()
-        with self._db.write() as session:
+        with self._even_on_a_full_disk(state), self._db.write() as session:
             self._campaign(session)
             save_records(session, self._campaign_id, records)
+
+    @contextmanager
+    def _even_on_a_full_disk(self, state: EngineState) -> Iterator[None]:
+        """Lets a fit stand although there is no room for the workers' records.
+
+        The next fit stores them, and meanwhile the labels can still be downloaded.
+        """
+        try:
+            yield
+        except STORAGE_FAILURES as error:
+            if not is_out_of_room(error) or self._state is not state:
+                raise
 
     def _campaign(self, session: Session) -> Campaign:
         campaign = session.get(Campaign, self._campaign_id)

@@ -29,12 +29,16 @@ def storage_trouble(error: Exception) -> str:
         return "It failed; the server’s log says why."
     if _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return phrase("The database is busy with other work. Try again in a moment.")
+    failed = phrase("Storage failed (%(reason)s).", reason=reason)
+    return chained([failed, phrase("The disk may be full.")]) if is_out_of_room(error) else failed
+
+
+def is_out_of_room(error: Exception) -> bool:
+    cause = _cause(error)
     # SQLite reports a write past a quota as an I/O error.
-    out_of_room = _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or (
+    return _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or (
         isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
     )
-    failed = phrase("Storage failed (%(reason)s).", reason=reason)
-    return chained([failed, phrase("The disk may be full.")]) if out_of_room else failed
 
 
 def is_damage(error: Exception) -> bool:

@@ -9,7 +9,7 @@ from crowdsift.app.errors import NotFound
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, CampaignState, Lease
 from crowdsift.app.services.campaigns import creation
-from crowdsift.app.services.common import jobs
+from crowdsift.app.services.common import jobs, postponed
 from crowdsift.app.services.importing import cleanup, steps, uploads
 from crowdsift.app.services.prompting import runs
 
@@ -61,9 +61,11 @@ def drop_idle_engines(instance: Instance) -> None:
 def finish_leftovers(instance: Instance) -> None:
     """Completes an erasure that a reader held up, and an import whose command was killed.
 
-    Also lets go of the lists that no program went on reading.
+    Also makes the writes that a full disk refused, and lets go of the lists that no program went
+    on reading.
     """
     instance.snapshots.drop_idle()
+    postponed.catch_up(instance)
     if instance.db.log_to_empty:
         instance.db.empty_log()
     with suppress(Timeout), instance.import_lock().acquire(timeout=0):

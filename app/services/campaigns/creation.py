@@ -18,7 +18,7 @@ from crowdsift.app.models import Answer, Campaign, CampaignState, Job, JobState
 from crowdsift.app.services.campaigns import named_settings
 from crowdsift.app.services.campaigns.deletion import delete_campaign
 from crowdsift.app.services.campaigns.team_campaigns import NewTeam, new_team
-from crowdsift.app.services.common import campaigns, jobs
+from crowdsift.app.services.common import campaigns, jobs, postponed
 from crowdsift.app.services.common.jobs import JobResult, Progress
 from crowdsift.app.services.importing import from_rows, writing
 from crowdsift.app.services.importing.from_rows import TaskOptions
@@ -101,7 +101,7 @@ def deleted_if_refused(instance: Instance, campaign_id: int) -> Iterator[None]:
     try:
         yield
     except Exception:
-        _undo(instance, campaign_id)
+        postponed.write(instance, partial(_undo, instance, campaign_id))
         raise
 
 

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from crowdsift.app.errors import Busy, NotFound, UserError
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Job, JobState
+from crowdsift.app.services.common import postponed
 from crowdsift.app.services.common.refusals import details
 from crowdsift.app.storage.failures import STORAGE_FAILURES, storage_trouble
 
@@ -96,7 +97,8 @@ def launch(instance: Instance, job: Job, work: Work) -> Job:
             _fail(instance, job.id, "It failed; the server’s log says why.")
             raise
         else:
-            _note(instance, job.id, state=JobState.DONE, **vars(outcome))
+            ending = {"state": JobState.DONE, **vars(outcome)}
+            postponed.write(instance, lambda: _note(instance, job.id, **ending))
         finally:
             _running_job.reset(outer)
 
@@ -158,9 +160,13 @@ def _fail(
 ) -> None:
     failing = _while_running(job_id).values(state=JobState.FAILED, result=found)
     saved = f"{message} The import was already saved, and the server finishes it by itself."
-    with instance.db.write() as session:
-        session.exec(failing.where(_COMMITTED_IMPORT).values(message=saved))
-        session.exec(failing.values(message=message))
+
+    def write() -> None:
+        with instance.db.write() as session:
+            session.exec(failing.where(_COMMITTED_IMPORT).values(message=saved))
+            session.exec(failing.values(message=message))
+
+    postponed.write(instance, write)
 
 
 def _note(instance: Instance, job_id: int, **values: object) -> bool:

@@ -1,6 +1,6 @@
 """An annotator's own pages. They are plain forms; htmx only spares the page loads."""
 
-from flask import Blueprint, flash, render_template, request
+from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services.work import actions, recoding, revisions, steps
@@ -152,6 +152,17 @@ def _after(step: steps.Step) -> ResponseReturnValue:
     return go_to(".current", token=step.context.membership.token)
 
 
-def _render(fragment: str, **context: object) -> str:
+def _render(fragment: str, **context: object) -> ResponseReturnValue:
+    if request.headers.get("HX-Target", "").endswith("#desk"):
+        return _load_afresh(context.get("step"))
     page = fragment if from_htmx() else "work/page.html"
     return render_template(page, fragment=fragment, **context)
+
+
+def _load_afresh(step: object) -> ResponseReturnValue:
+    """Replaces a page of the first release, whose styles and scripts do not fit today's cards."""
+    if isinstance(step, steps.Step) and step.notice:
+        flash(step.notice)
+    if request.method == "GET":
+        return "", {"HX-Redirect": request.script_root + request.full_path.rstrip("?")}
+    return "", {"HX-Redirect": url_for(".current", **(request.view_args or {}))}
