@@ -15,6 +15,7 @@ from crowdsift.app.models.base import new_token
 from crowdsift.app.runtime.scheduler import InlineRunner, Runner
 from crowdsift.app.storage import schema
 from crowdsift.app.storage.db import Database
+from crowdsift.app.storage.group_commit import GroupCommit
 from crowdsift.app.storage.media import MediaStore, write_whole
 from crowdsift.app.storage.snapshots import Snapshots
 
@@ -40,6 +41,7 @@ class Instance:
             raise UserError(f"{folder} cannot hold the data: {error.strerror}.") from error
         schema.upgrade(self.folder / DATABASE_NAME, self.backups)
         self.db = Database(self.folder / DATABASE_NAME)
+        self.group_commit = GroupCommit(self.db)
         self.engines: dict[int, LiveCampaign] = {}
         self.postponed: deque[Callable[[], object]] = deque()
         self.snapshots = Snapshots(self.folder, clock)

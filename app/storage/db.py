@@ -119,6 +119,31 @@ class Database:
                 self._writing_thread = None
                 self._on_rollback.clear()
 
+    @contextmanager
+    def part_of_write(self, session: Session, *, first: bool) -> Iterator[None]:
+        """Gives this thread a turn in an open write, and leaves the session empty for the next.
+
+        A part that fails is undone alone. The caller undoes a `first` one, by rolling all back.
+        """
+        self._writing_thread, earlier = threading.get_ident(), len(self._on_rollback)
+        driver: sqlite3.Connection = session.info["driver"]
+        try:
+            if not first:
+                driver.execute("SAVEPOINT part")
+            yield
+            session.flush()
+        except BaseException:
+            while len(self._on_rollback) > earlier:
+                self._on_rollback.pop()()
+            if not first and driver.in_transaction:
+                try:
+                    driver.execute("ROLLBACK TO part")
+                except sqlite3.Error:
+                    driver.rollback()
+            raise
+        finally:
+            session.expunge_all()
+
     def on_rollback(self, callback: Callable[[], None]) -> None:
         """Calls back if this thread's write fails. Outside a write it does nothing."""
         if self._writing_thread == threading.get_ident():
