@@ -1,10 +1,17 @@
 """Who will answer: the defaults, the tabs, and the Overview's next step."""
 
 import io
+from contextlib import closing
+from pathlib import Path
 
 import pytest
+from api import Api, done, ok, refusal
+from click.testing import CliRunner
 from lab import Annotator, Campaign, fields_of, table, truth, wrong
 
+from crowdsift.app.cli import main
+from crowdsift.app.instance import Instance
+from crowdsift.app.services.admin.restoring import restore
 from crowdsift.app.services.campaigns import named_settings
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.teams.progress import tokens_of
@@ -187,3 +194,26 @@ def test_a_spent_budget_and_doubtful_labels_can_be_passed_over(lab):
     skip(made, "doubtful")
     skip(made, "audit")
     assert step(made) == "done" and "Every label is settled" not in lab.owner.text
+
+
+def test_the_command_and_the_api_take_a_way(lab, tmp_path):
+    (tasks := tmp_path / "tasks.csv").write_text(table(2))
+    words = ["campaign", "create", "Typed", str(tasks), "--choices", "yes,no", "--way", "crowd"]
+    assert CliRunner().invoke(main, [*words, "--instance", str(lab.folder)]).exit_code == 0
+    assert campaigns.named(lab.instance, "Typed").fewest_answers == 3
+
+    api = Api(lab)
+    made = done(api.post("/campaigns", {"name": "Sent", "choices": ["a", "b"], "way": "model"}))
+    path = f"/campaigns/{made['campaign_id']}"
+    settings = ok(api.get(path))["settings"]
+    assert (settings["way"], settings["model_answers"]) == ("model", 1)
+    assert "colleagues, crowd, model" in refusal(api.patch(path, {"way": "all"}))["message"]
+    assert step(Campaign(lab, path, "")) == "tasks"
+
+
+def test_an_upgrade_gives_the_crowds_way_to_campaigns_that_train_or_recruit(tmp_path):
+    restore(Path(__file__).parents[2] / "formats" / "0004.zip", tmp_path / "lab")
+    with closing(Instance(tmp_path / "lab")) as instance:
+        found = [summary.campaign for summary in campaigns.summaries(instance)]
+    assert {one.way for one in found if one.screening != "none"} == {"crowd"}
+    assert {one.way for one in found if one.has_team} == {"colleagues"}
