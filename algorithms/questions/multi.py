@@ -1,7 +1,9 @@
 """A question answered by ticking any number of choices."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -98,6 +100,8 @@ class Multi(WithChoices):
         if cell.startswith("[") and cell.endswith("]"):
             quoted = [single or double for single, double in _QUOTED.findall(cell)]
             readings.insert(0, quoted or cell[1:-1].split(","))
+            with suppress(ValueError, RecursionError):  # JSON escapes quotes and accents.
+                readings.insert(0, [str(name) for name in json.loads(cell)])
         for reading in readings:
             names = [name for name in reading if name.strip()]
             if all(map(self.find_choice, names)):

@@ -65,6 +65,11 @@ def test_ticks_are_read_as_tools_write_them(cell):
     assert TOPICS.from_cell(cell) == (200, 201)
 
 
+def test_ticks_in_a_json_list_may_hold_quotes_and_accents():
+    asked = question(1, "multi", ['say "no"', "café", "a\\b"])
+    assert asked.from_cell(r'["say \"no\"", "caf\u00e9", "a\\b"]') == (100, 101, 102)
+
+
 def test_a_comma_within_a_choice_splits_nothing_and_an_unknown_tick_is_named():
     assert TOPICS.from_cell("art, old") == (202,)
     with pytest.raises(BadResponse, match="“sport” is not"):
