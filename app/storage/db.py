@@ -132,6 +132,8 @@ class Database:
                 driver.execute("SAVEPOINT part")
             yield
             session.flush()
+            if not first:
+                driver.execute("RELEASE part")
         except BaseException:
             while len(self._on_rollback) > earlier:
                 self._on_rollback.pop()()
@@ -142,6 +144,7 @@ class Database:
                     driver.rollback()
             raise
         finally:
+            self._writing_thread = None
             session.expunge_all()
 
     def on_rollback(self, callback: Callable[[], None]) -> None:

@@ -101,7 +101,7 @@ def work_transaction(
 ) -> Iterator[WorkTransaction]:
     """Opens a turn. Unless the worker is `present`, it does not count as having seen them."""
     while True:
-        with instance.db.write() as session:
+        with instance.group_commit.write() as session:
             context = find_context(session, token)
             live = instance.live(context.campaign.id)
             if live.is_ready(context.campaign):
