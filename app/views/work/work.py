@@ -1,12 +1,13 @@
 """An annotator's own pages. They are plain forms; htmx only spares the page loads."""
 
-from flask import Blueprint, flash, render_template, request, url_for
+from flask import Blueprint, flash, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.services.work import actions, recoding, revisions, steps
 from crowdsift.app.services.work.answering import Given
 from crowdsift.app.services.work.recode_cards import RecodeCard
 from crowdsift.app.services.work.revisions import EarlierTask, Turn
+from crowdsift.app.services.work.transaction import WorkerContext
 from crowdsift.app.views.common.pages import (
     as_id,
     from_htmx,
@@ -16,6 +17,7 @@ from crowdsift.app.views.common.pages import (
     posted_responses,
     send_media,
 )
+from crowdsift.app.views.common.translation import translated
 from crowdsift.app.views.work.join import remember
 
 pages = Blueprint("work", __name__, url_prefix="/work/<token>")
@@ -147,22 +149,27 @@ def _note() -> str:
 def _after(step: steps.Step) -> ResponseReturnValue:
     if from_htmx() or any(step.draft):  # A redirect would lose what the form holds.
         return _render("work/step.html", step=step, context=step.context)
-    if step.notice:
-        flash(step.notice)
+    _flash_notice(step)
     return go_to(".current", token=step.context.membership.token)
 
 
-def _render(fragment: str, **context: object) -> ResponseReturnValue:
+def _flash_notice(step: steps.Step) -> None:
+    if step.notice:
+        flash(translated(step.notice), "warning" if step.must_look_again else "message")
+
+
+def _render(fragment: str, context: WorkerContext, **shown: object) -> ResponseReturnValue:
+    g.language = context.campaign.language
     if request.headers.get("HX-Target", "").endswith("#desk"):
-        return _load_afresh(context.get("step"))
+        return _load_afresh(shown.get("step"))
     page = fragment if from_htmx() else "work/page.html"
-    return render_template(page, fragment=fragment, **context)
+    return render_template(page, fragment=fragment, context=context, **shown)
 
 
 def _load_afresh(step: object) -> ResponseReturnValue:
     """Replaces a page of the first release, whose styles and scripts do not fit today's cards."""
-    if isinstance(step, steps.Step) and step.notice:
-        flash(step.notice)
+    if isinstance(step, steps.Step):
+        _flash_notice(step)
     if request.method == "GET":
         return "", {"HX-Redirect": request.script_root + request.full_path.rstrip("?")}
     return "", {"HX-Redirect": url_for(".current", **(request.view_args or {}))}
