@@ -37,7 +37,9 @@ def command_lines(page):
 
 def commands(command, name):
     if isinstance(command, click.Group):
-        for child_name, child in command.commands.items():
+        context = click.Context(command)
+        for child_name in command.list_commands(context):
+            child = command.get_command(context, child_name)
             yield from commands(child, f"{name} {child_name}")
     else:
         yield name, command
@@ -141,7 +143,8 @@ def test_the_python_examples_run():
 
 
 def test_every_command_is_documented():
-    listed = commands(main, "crowdsift")
+    listed = list(commands(main, "crowdsift"))
+    assert len(listed) > 15
     assert [name for name, _ in listed if f"`{name}" not in PAGES["reference/commands.md"]] == []
 
 
@@ -156,6 +159,17 @@ def test_links_lead_to_a_page_and_a_heading_that_exist():
             if not (folder / target).exists() or (anchor and anchor not in anchors):
                 broken.append((page, target, anchor))
     assert broken == []
+
+
+def test_the_index_leads_to_every_page():
+    linked = set(re.findall(r"\]\(([^)#]+)", PAGES["index.md"]))
+    assert PAGES.keys() - linked == {"README.md", "index.md", "tutorials/samples/README.md"}
+
+
+def test_every_picture_is_shown_and_small():
+    shown = set(re.findall(r"images/([\w.-]+)\)", "".join(PAGES.values())))
+    sizes = {path.name: path.stat().st_size for path in (ROOT / "docs" / "images").iterdir()}
+    assert sizes.keys() == shown and max(sizes.values()) < 80_000
 
 
 def test_the_source_files_that_the_manual_names_exist():
