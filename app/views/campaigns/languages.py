@@ -25,9 +25,8 @@ def choose() -> ResponseReturnValue:
     return go_to("settings.show")
 
 
-@pages.get("/settings/wording.po")
-def download_wording() -> ResponseReturnValue:
-    language = request.args.get("language", campaign().language)
+@pages.get("/settings/wording/<language>.po")
+def download_wording(language: str) -> ResponseReturnValue:
     content = BytesIO(as_file(languages.catalog(instance(), language)))
     return send_file(content, "text/plain", as_attachment=True, download_name=f"{language}.po")
 
