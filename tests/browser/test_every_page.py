@@ -2,6 +2,7 @@
 
 import pytest
 from browsing import axe_violations
+from disputed import upload_sheet
 from full_lab import AWKWARD, FullLab, get_pages
 from lab import PASSWORD, table
 from platform_study import prolific_id
@@ -19,6 +20,25 @@ SCREENS = {
 
 def path_of(url):
     return url.removeprefix("http://localhost")
+
+
+def deeper_pages(lab):
+    """Pages of codebooks, teams and language models that lie behind a link or an upload."""
+
+    def linked(made, tab, selector):
+        return made.page(tab).page.select_one(selector)["href"]
+
+    asked = lab.owner.open("/").follow("Asked").url
+    sheet = lab.owner.client.get(f"{lab.team.url}/conflicts/sheet.csv").data
+    return [
+        *(asked + tab for tab in ("/models", "/models/ask", "/models/prompt")),
+        *(lab.coded.url + tab for tab in ("/questionnaire", "/gold", "/review/queue", "/report")),
+        linked(lab.coded, "/questions", "[aria-label='Edit factors']"),
+        linked(lab.coded, "/tasks", "td.wordy a"),
+        linked(lab.team, "/team", "a[href$='hand-on']"),
+        f"{lab.team.url}/report",
+        upload_sheet(lab.team, sheet).url,
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +60,7 @@ def site(tmp_path_factory):
         *(lab.coder.url, f"{lab.coder.url}/back", lab.coded.join("New").url),
         *(lab.team.url + tab for tab in ("", "/team", "/conflicts", "/recodes", "/reliability")),
         *(lab.conflict, lab.recoder.url, f"{lab.team.url}/reviewers"),
+        *deeper_pages(lab),
         *(lab.study.campaign.url + tab for tab in ("/recruiting", "/pay")),
         *(lab.plan, lab.experiment, f"/plans/compare?plan={lab.plan[7:]}&plan={lab.plan[7:]}"),
         lab.plan.replace("plans", "jobs"),

@@ -159,6 +159,33 @@ def test_annotators_reach_only_their_own_tasks_answers_and_media(full, who):
     }
 
 
+@pytest.mark.parametrize("through", ["coded", "team"])
+def test_one_campaigns_address_reaches_no_task_question_or_person_of_another(full, through):
+    here, rows = getattr(full, through).id, stored(full)
+    foreign = {
+        f"{name}_id": next(row[column] for row in rows[table] if row["campaign_id"] != here)
+        for name, table, column in (
+            ("task", "task", "id"),
+            ("question", "question", "id"),
+            ("worker", "membership", "worker_id"),
+        )
+    }
+    form, headers = csrf_of(full.owner) | {"choice": 1, "do": "save"}, bearer(Api(full).token)
+    api, asked = create_api(full.app), []
+    for app in (full.app, api):
+        rules = app.url_map.iter_rules()
+        named = {rule.endpoint for rule in rules if rule.arguments & foreign.keys()}
+        asked += requests_for(app, named.__contains__, campaign_id=here, **foreign)
+    assert len(asked) > 35
+    before = stored(full)
+    for method, address in asked:
+        sent = {"json": {"excluded": True}} if address.startswith("/api") else {"data": form}
+        response = full.owner.client.open(address, method=method, headers=headers, **sent)
+        assert response.status_code >= 300, (method, address)
+    after = stored(full)
+    assert {name for name in before if before[name] != after[name]} <= {"apitoken"}
+
+
 def api_requests(api, **values):
     return requests_for(api, lambda endpoint: endpoint not in OPEN_IN_THE_API, **values)
 
