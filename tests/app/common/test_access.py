@@ -19,6 +19,7 @@ OPEN_TO_REVIEWERS = {"home.campaign_list", "server.change_password"}
 BEHIND_A_LINK = {"login.set_password", "join.join", "study.arrive"}
 OPEN_IN_THE_API = {"static", "reference.document", "reference.page"}
 VALUES = {
+    "language": "de",
     **dict.fromkeys(["campaign_id", "task_id", "worker_id", "job_id", "owner_id"], 1),
     **dict.fromkeys(["lease_id", "answer_id", "skip_id", "question_id", "token_id"], 1),
     **{"kind": "answers", "format": "csv", "name": "bonuses", "design": "rating"},
