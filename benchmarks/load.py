@@ -74,21 +74,22 @@ def stored_answers(server: Server) -> int:
     return int(json.loads(run(server.folder, "campaign", "list", "--json"))[0]["answers"])
 
 
-def answering(folder: Path, codebook: str = "") -> tuple[float, float, int]:
-    """One annotator's p95, the answers a second of sixteen, and the idle server's megabytes."""
+def answering(folder: Path, codebook: str = "") -> tuple[float, float, int, int]:
+    """One annotator's p95, the answers a second of sixteen, and megabytes before and after."""
     join_path = make_campaign(folder, SMALL_TASKS, codebook=codebook)
     kind = CodedAnnotator if codebook else Annotator
     with serving(folder) as server:
         time.sleep(3)
         idle = server.megabytes()
         p95 = one_annotator(server.url + join_path, kind)
-        return p95, sixteen_annotators(server, server.url + join_path, kind), idle
+        rate = sixteen_annotators(server, server.url + join_path, kind)
+        return p95, rate, idle, server.megabytes()
 
 
 def small(folder: Path, peer: str | None) -> float:
-    p95, rate, idle = answering(folder)
-    print_header("10,000 tasks", "One annotator, p95", "16 annotators", "Idle memory")
-    print_row("crowdsift", f"{p95:.1f} ms", f"{rate:.0f} answers/s", f"{idle} MB")
+    p95, rate, idle, used = answering(folder)
+    print_header("10,000 tasks", "One annotator, p95", "16 annotators", "Memory, idle and after")
+    print_row("crowdsift", f"{p95:.1f} ms", f"{rate:.0f} answers/s", f"{idle} and {used} MB")
     if peer:
         other = json.loads(subprocess.check_output(shlex.split(peer)))
         print_row("peer", f"{other['p95_ms']} ms", f"{other['answers_per_s']} answers/s", "")
@@ -101,9 +102,9 @@ def small(folder: Path, peer: str | None) -> float:
 def questions(scratch: Path) -> None:
     codebooks = {"No codebook": "", "One question": ONE_QUESTION, "Ten questions": TEN_QUESTIONS}
     runs = {name: answering(scratch / name, codebook) for name, codebook in codebooks.items()}
-    plain_p95, plain_rate, _ = runs["No codebook"]
+    plain_p95, plain_rate, *_ = runs["No codebook"]
     print_header(f"{SMALL_TASKS:,} tasks", "One annotator, p95", "Ratio", "16 annotators", "Ratio")
-    for name, (p95, rate, _) in runs.items():
+    for name, (p95, rate, *_) in runs.items():
         alone = (f"{p95:.1f} ms", f"{p95 / plain_p95:.2f}")
         print_row(name, *alone, f"{rate:.0f} answers/s", f"{rate / plain_rate:.2f}")
 
