@@ -16,7 +16,7 @@ def button(page, name):
 
 def test_settings_keep_other_sections_and_ignore_hidden_fields(owner, link):
     owner.get_by_role("link", name="Settings").click()
-    owner.get_by_label("Instructions").fill("Be **careful**.")
+    owner.get_by_role("textbox", name="Instructions").fill("Be **careful**.")
     owner.get_by_label("Choice 2").fill("odd")
     owner.get_by_label("Stop at confidence").fill("7")
     button(owner, "Save collection rules").click()
@@ -29,11 +29,11 @@ def test_settings_keep_other_sections_and_ignore_hidden_fields(owner, link):
     expect(owner.get_by_text("not saved yet")).to_have_count(2)
     button(owner, "Save choices").click()
     expect(owner.get_by_text("not saved yet")).to_have_count(1)
-    expect(owner.get_by_label("Instructions")).to_have_value("Be **careful**.")
+    expect(owner.get_by_role("textbox", name="Instructions")).to_have_value("Be **careful**.")
 
     elsewhere = owner.context.new_page()
     elsewhere.goto(owner.url)
-    elsewhere.get_by_label("Instructions").fill("Be quick.")
+    elsewhere.get_by_role("textbox", name="Instructions").fill("Be quick.")
     button(elsewhere, "Save instructions").click()
     expect(elsewhere.get_by_role("status")).to_have_text("Saved.")
     expect(elsewhere.get_by_label("Choice 2")).to_have_value("odd")
