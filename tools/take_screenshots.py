@@ -49,8 +49,8 @@ def picture_of(page: Page) -> Image.Image:
 
 
 def save(picture: Image.Image, path: Path) -> None:
-    """With a palette, which makes the file a third of the size."""
-    picture.quantize(128, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    """With a palette, which keeps the file small."""
+    picture.quantize().save(path, optimize=True)
     print(path)
 
 

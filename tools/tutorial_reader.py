@@ -13,7 +13,7 @@ from playwright.sync_api import Locator, Page, expect
 
 TUTORIALS = Path(__file__).parents[1] / "docs" / "tutorials"
 SAMPLES = TUTORIALS / "samples"
-BOLD, CODE = r"\*\*(.+?)\*\*", r"`([^`]+)`"
+BOLD, CODE = r"\*\*([^*]+)\*\*", r"`([^`]+)`"
 IS_REPLACED = """() => !window.replaced?.isConnected && document.readyState == "complete"
     && !document.querySelector(".htmx-request, .htmx-settling, .htmx-swapping")"""
 CHOICES = "(groups) => groups.map((one) => [...one.children].map((it) => it.textContent.trim()))"
