@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Flag, GoldRole, Membership
+from crowdsift.app.models.workers import STOPPED
 from crowdsift.app.services.campaigns import forecasts
 from crowdsift.app.services.common.campaigns import count_answers
 from crowdsift.app.services.review.audit import QuestionAccuracy, by_question, calibrating_audits
@@ -54,6 +55,7 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
     bands = zip(CONFIDENCE_EDGES, CONFIDENCE_EDGES[1:], histogram.tolist(), strict=False)
     members = select(func.count()).where(Membership.campaign_id == campaign.id)
     recently = col(Membership.seen_at) > instance.clock() - ACTIVE_SECONDS
+    may_work = col(Membership.phase).not_in(STOPPED)
     flagged = select(func.count(col(Flag.task_id).distinct())).where(
         Flag.campaign_id == campaign.id
     )
@@ -72,7 +74,7 @@ def overview(instance: Instance, campaign: Campaign) -> Overview:
             closed_by_model=int(standing.closed_by_model.sum()),
             unanswered_labels=int((standing.modelled & (standing.answers == 0)).sum()),
             workers=session.exec(members).one(),
-            active_workers=session.exec(members.where(recently)).one(),
+            active_workers=session.exec(members.where(recently, may_work)).one(),
             paused=list(pauses_in(session, campaign.id).values()),
             flagged=session.exec(flagged).one(),
             gold=gold_split,
