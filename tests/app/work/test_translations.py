@@ -8,12 +8,12 @@ import runpy
 from pathlib import Path
 
 import pytest
+from api import Api
 from bs4 import BeautifulSoup
 from lab import table
 
 from crowdsift.algorithms.core.phrases import as_json, chained, either, from_json, phrase, reworded
 from crowdsift.app.files.wording import catalog_of, problem_with, wording_in
-from crowdsift.app.services.campaigns import named_settings
 from crowdsift.app.translations import ENGLISH, LANGUAGES
 from crowdsift.app.views.common.direction import direction
 
@@ -139,7 +139,7 @@ def test_a_faulty_correction_is_named_and_changes_nothing(german):
 
 def test_the_language_is_a_setting_like_any_other(lab, german):
     stale = german.page("/settings").form("Save language")[0]
-    named_settings.change(lab.instance, german.id, {"language": "es"})
+    assert Api(lab).patch(german.url, {"language": "es"}).json["settings"]["language"] == "es"
     assert join_button(german) == "Unirse"
     lab.owner.post(
         stale["action"], {f["name"]: f.get("value", "de") for f in stale.select("[name]")}
