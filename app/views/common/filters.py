@@ -26,6 +26,7 @@ def install(app: Flask) -> None:
         number,
         money,
         percent,
+        about_percent,
         ago,
         duration,
     ):
@@ -56,6 +57,11 @@ def percent(share: float | None) -> str:
         return "–"
     # Rounding up to 100% would claim a certainty that the model does not have.
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def about_percent(share: float | None) -> str:
+    """An estimated share within a sentence: "about 87%", or "over 99%"."""
+    return f"about {percent(share)}".replace("about >", "over ")
 
 
 def ago(moment: float | None) -> str:
