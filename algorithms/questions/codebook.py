@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crowdsift.algorithms.questions.base import BadResponse, NameIndex, Question, Responses, Value
 from crowdsift.algorithms.questions.multi import Multi
-from crowdsift.algorithms.questions.number import Number
+from crowdsift.algorithms.questions.number import Number, check_not_grouped
 from crowdsift.algorithms.questions.pair import Pair
 from crowdsift.algorithms.questions.single import Scale, Single
 from crowdsift.algorithms.questions.text import FreeText
@@ -73,18 +73,26 @@ class Codebook:
         return {q.id: responses[q.id] for q in shown if responses.get(q.id) is not None}
 
     def read_form(
-        self, sent: Mapping[int, Sequence[str]], *, complete: bool = True
+        self,
+        sent: Mapping[int, Sequence[str]],
+        *,
+        complete: bool = True,
+        decimal_comma: bool = False,
     ) -> tuple[Responses, dict[int, str]]:
         """The responses that a form's fields hold, and a sentence for each question at fault.
 
         What was sent for a hidden question is dropped. Unless the form must be `complete`, as
-        an annotator's must, any question may be left blank.
+        an annotator's must, any question may be left blank. `decimal_comma` says that the
+        form's language writes one and a half as 1,5.
         """
         read: Responses = {}
         unreadable = {}
         for question in self.active:
             try:
-                read[question.id] = question.from_form(sent.get(question.id, ()))
+                fields = sent.get(question.id, ())
+                if decimal_comma and fields and isinstance(question, Number):
+                    check_not_grouped(fields[0])
+                read[question.id] = question.from_form(fields)
             except BadResponse as error:
                 unreadable[question.id] = str(error)
         problems = {}

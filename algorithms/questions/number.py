@@ -1,5 +1,6 @@
 """A question answered by a number."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,25 @@ from crowdsift.algorithms.questions.base import (
 )
 
 USUAL_TOLERANCE = 0.1  # Of the range.
+# Where decimals follow a comma, either mark before three digits may be grouping thousands.
+_MAYBE_GROUPED = re.compile(r"([+−-]?[1-9]\d{0,2})[.,](\d{3})")
+
+
+def check_not_grouped(typed: str) -> None:
+    """Refuses a number such as `1.500`, and says how to write each of its two meanings."""
+    if not (found := _MAYBE_GROUPED.fullmatch(typed.strip())):
+        return
+    before, after = found.groups()
+    decimals = after.rstrip("0") if after.endswith("0") else f"{after}0"
+    fraction = f"{before},{decimals}" if decimals else before
+    raise BadResponse(
+        phrase(
+            "“%(typed)s” can be read in two ways. Write %(whole)s or %(fraction)s.",
+            typed=found[0],
+            whole=before + after,
+            fraction=fraction,
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -70,7 +90,8 @@ class Number(Question):
         return plain_number(value)
 
     def to_form(self, value: float) -> list[str]:
-        return [str(plain_number(value))]
+        text = str(plain_number(value))
+        return [f"{text}0" if _MAYBE_GROUPED.fullmatch(text) else text]  # Clear in any language.
 
     def from_json(self, stored: float) -> float:
         return float(stored)

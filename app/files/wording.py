@@ -19,6 +19,7 @@ Wording = Mapping[str, Sequence[str]]
 
 LARGEST_FILE = 1_000_000
 _GAP = re.compile(r"%\(\w+\)s")
+_GAP_OR_PER_CENT = re.compile(rf"%%|{_GAP.pattern}")
 _STRING_LINE = re.compile(r'(msg\w+(\[\d\])?\s+)?"([^"\\]|\\.)*"')
 
 
@@ -73,12 +74,12 @@ def problem_with(message: Message, forms: Sequence[str], plural_forms: int) -> s
     if len(forms) != (plural_forms if message.pluralizable else 1) or not all(forms):
         return "lacks one of its forms."
     for form in forms:
-        gaps = set(_GAP.findall(form))
+        gaps = set(_GAP_OR_PER_CENT.findall(form)) - {"%%"}
         if lost := needed - gaps:
             return f"must keep {min(lost)} just as it is."
         if strange := gaps - allowed:
             return f"cannot have {min(strange)}, which the English lacks."
-        if "%" in _GAP.sub("", form.replace("%%", "")):
+        if "%" in _GAP_OR_PER_CENT.sub("", form):
             return "has a lone %. Write a per cent sign as %%."
     return None
 

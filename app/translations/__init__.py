@@ -13,3 +13,4 @@ LANGUAGES = {
     "zh": "Chinese (simplified)",
     "ja": "Japanese",
 }
+DECIMAL_COMMA = ("de", "es", "fr", "pt")  # Those that write one and a half as 1,5.

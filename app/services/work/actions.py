@@ -118,7 +118,7 @@ def answer(
         if lease.fingerprint is None and not (isinstance(given, int) and given in card.choices):
             # A lease from the first storage format has no fingerprint, so the card may differ.
             return _show_again(transaction, lease)
-        said = answering.read(card, given)
+        said = answering.read(card, given, transaction.campaign.language)
         phase = _phase_if_room(transaction, lease)
         if phase is not None and isinstance(said, Draft):
             if lease.expired:

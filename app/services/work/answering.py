@@ -17,6 +17,7 @@ from crowdsift.app.services.work.transaction import WorkTransaction
 from crowdsift.app.storage.coding import as_codebook
 from crowdsift.app.storage.responses import CodedAnswer, encoded, read_answers, write_responses
 from crowdsift.app.storage.rounds import add_to_earlier_rounds, kept_versions
+from crowdsift.app.translations import DECIMAL_COMMA
 
 Fields = Mapping[int, Sequence[str]]  # A codebook's form, by question id.
 Given = int | Fields  # Without a codebook, a choice's id.
@@ -32,7 +33,7 @@ class Draft(NamedTuple):
 BLANK = Draft({}, {})
 
 
-def read(card: Card, given: Given) -> Said | Draft:
+def read(card: Card, given: Given, language: str) -> Said | Draft:
     """What a form says, or if it cannot be stored yet, the form with its faults."""
     if card.codebook is None:
         if not isinstance(given, int):
@@ -40,7 +41,9 @@ def read(card: Card, given: Given) -> Said | Draft:
         if given not in card.choices:
             raise UserError(phrase("That is not one of this task’s choices. Please choose again."))
         return given
-    responses, problems = card.codebook.read_form(kept(given).sent)
+    responses, problems = card.codebook.read_form(
+        kept(given).sent, decimal_comma=language in DECIMAL_COMMA
+    )
     if problems:
         return Draft(kept(given).sent, problems)
     swapped = card.swapped if card.codebook.has_pairs else None

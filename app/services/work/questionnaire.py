@@ -8,6 +8,7 @@ from crowdsift.app.services.work.transaction import WorkTransaction
 from crowdsift.app.storage.codebooks import load_questionnaire
 from crowdsift.app.storage.plain_sql import plain_sql
 from crowdsift.app.storage.responses import encoded
+from crowdsift.app.translations import DECIMAL_COMMA
 
 
 def due(transaction: WorkTransaction) -> Codebook | None:
@@ -24,7 +25,8 @@ def due(transaction: WorkTransaction) -> Codebook | None:
 
 def store(transaction: WorkTransaction, questionnaire: Codebook, sent: Fields) -> Draft | None:
     """Stores the worker's responses, or returns the form with its faults."""
-    responses, problems = questionnaire.read_form(sent)
+    decimal_comma = transaction.campaign.language in DECIMAL_COMMA
+    responses, problems = questionnaire.read_form(sent, decimal_comma=decimal_comma)
     if problems:
         return Draft(sent, problems)
     transaction.session.add(

@@ -80,7 +80,7 @@ def look_back(instance: Instance, token: str, before: int | None = None) -> Reco
 
 
 def _store(transaction: WorkTransaction, card: RecodeCard, given: Given) -> Draft | None:
-    said = answering.read(card.card, given)
+    said = answering.read(card.card, given, transaction.campaign.language)
     if isinstance(said, Draft):
         return said
     if isinstance(said, Coded):

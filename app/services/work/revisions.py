@@ -82,7 +82,7 @@ def revise(
                 return replace(
                     earlier, notice=CHANGED, draft=draft if any(draft) else earlier.draft
                 )
-            said = answering.read(earlier.card, given)
+            said = answering.read(earlier.card, given, transaction.campaign.language)
             if isinstance(said, Draft):
                 return replace(earlier, draft=said)
             timing.count(transaction)

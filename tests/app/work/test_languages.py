@@ -143,3 +143,29 @@ def test_a_campaign_without_tasks_does_not_say_that_all_is_done(lab):
         campaign.size, campaign.revision = 0, campaign.revision + 1
     lab.restart()
     assert "There are no tasks yet" in made.join("Ann").text
+
+
+@pytest.mark.parametrize("language", ["de", "es", "fr", "pt"])
+def test_a_point_or_comma_that_could_group_thousands_is_refused(lab, language):
+    made = coded_campaign(lab, "question,type,prompt\nsize,number,Size", table(3))
+    ask_once(made, "question,type,prompt\npay,number,Pay")
+    ann = made.join("Ann")
+    named_settings.change(lab.instance, made.id, {"language": language})
+    assert "1500" in fill(ann, {"Pay": "1.500"}, "#questionnaire").text
+    fill(ann, {"Pay": "1500"}, "#questionnaire")
+    for typed, meanings in (("1.500", {"1500", "1,5"}), ("-2,125", {"-2125", "-2,1250"})):
+        fault = fill(ann, {"Size": typed}).page.select_one(".at-fault").text
+        assert meanings <= set(re.findall(r"-?\d+(?:,\d+)?", fault))
+    for typed in ("0.125", "1.5", "2,1250"):
+        assert not fill(ann, {"Size": typed}).page.select(".at-fault")
+
+    # What the page itself fills in is never ambiguous.
+    back = ann.open(ann.page.select_one("a[href*=back]")["href"])
+    assert not fill(back, {}).page.select(".at-fault")
+    stored = lab.owner.client.get(f"{made.url}/answers.csv").text
+    assert all(f",{number}" in stored for number in ("0.125", "1.5", "2.125"))
+
+
+def test_in_english_a_point_is_always_a_decimal_point(lab):
+    made = coded_campaign(lab, "question,type,prompt\nsize,number,Size", table(2))
+    assert not fill(made.join("Ann"), {"Size": "1.500"}).page.select(".at-fault")

@@ -126,6 +126,8 @@ def test_a_faulty_correction_is_named_and_changes_nothing(german):
         ('"Runde %(round)s"', '"Runde %(runde)s"', "must keep %(round)s"),
         ('"Weiter"', '"Weiter %(x)s"', "cannot have %(x)s"),
         ('"Weiter"', '"100% weiter"', "has a lone %"),
+        ('"Weiter"', '"Weiter %(a%%)s"', "has a lone %"),
+        ('"Runde %(round)s"', '"Runde %%(round)s"', "must keep %(round)s"),
         ('"Weiter"', '"Weiter', "of de.po cannot be read"),
         ('"Weiter"', "„Weiter“", "of de.po cannot be read"),
         ('"%(count)s Aufgaben zurück."', '""', "lacks one of its forms"),
