@@ -3,14 +3,26 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from crowdsift.app.errors import UserError
 from crowdsift.app.instance import Instance
-from crowdsift.app.models import Campaign, CampaignState, RoundState, ScreeningMode, Study, Way
+from crowdsift.app.models import (
+    Campaign,
+    CampaignState,
+    JobState,
+    Membership,
+    Phase,
+    RoundState,
+    ScreeningMode,
+    Study,
+    Way,
+)
+from crowdsift.app.models.workers import STOPPED
 from crowdsift.app.report.model_source import ENOUGH_AUDITS
 from crowdsift.app.services.campaigns.overview import Overview
-from crowdsift.app.services.common import campaigns, two_studies
+from crowdsift.app.services.common import campaigns, jobs, two_studies
+from crowdsift.app.services.planning.rehearsal.running import KIND as SIMULATION
 from crowdsift.app.services.review.audit import audited_tasks
 from crowdsift.app.services.review.audit_sample import frame_of
 from crowdsift.app.services.tasks import labels, learning_tasks, team_labels
@@ -73,7 +85,8 @@ def _steps_left(instance: Instance, campaign: Campaign, now: Overview) -> Iterat
     if conflicts := now.by_status.get(team_labels.CONFLICT):
         yield Step("conflicts", conflicts)
     if campaign.rehearsal:
-        if left and not is_over:
+        job = jobs.latest(instance, SIMULATION, campaign.id)
+        if left and job and job.state == JobState.RUNNING:
             yield Step("simulating", left)
     else:
         if not now.answers:
@@ -113,6 +126,8 @@ def _collection(
         recruits = session.get(Study, campaign.id) is not None
         in_rounds = _rounds_step(session, campaign)
         has_rounds = two_studies.has_rounds(session, campaign)
+        members = select(Membership.phase).where(Membership.campaign_id == campaign.id)
+        phases = set(session.exec(members.distinct())) - {Phase.IMPORTED}
     if kinds.can_have_gold and not now.spent and not has_rounds:
         joined = in_rounds.have if in_rounds and in_rounds.name == "start_rounds" else 0
         needs = setup.needs_of(instance, campaign, joined or campaign.candidates)
@@ -125,7 +140,9 @@ def _collection(
         yield Step("reopen")
     if in_rounds and now.workers:
         yield in_rounds
-    if not now.answers and not now.active_workers:
+    if phases and phases <= {*STOPPED, Phase.RESERVE} and not campaign.has_team:
+        yield Step("nobody_left", left)
+    if not phases or not (now.answers or now.active_workers):
         yield Step("links" if campaign.has_team else "study" if recruits else "link")
     yield Step("wait", left)
 

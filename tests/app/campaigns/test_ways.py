@@ -174,6 +174,26 @@ def test_a_crowd_is_led_through_gold_training_and_the_rounds(lab):
     assert step(made) == "wait"
 
 
+def test_when_screening_has_cut_everybody_the_step_says_so(lab):
+    made = lab.campaign(table(16, gold=12))
+    made.train("rolling", learning_tasks=6, batch_size=6, target=80)
+    made.join("Ann").practise(wrong)
+    assert step(made) == "nobody_left"
+    made.join("Bob")
+    assert step(made) == "wait"
+
+
+def test_imported_annotators_are_not_waited_for(lab):
+    answers = "task,worker,label,text\n" + "".join(
+        f"t{n},A,{'yes' if n % 2 else 'no'},Task {n}\n" for n in range(4)
+    )
+    made = lab.campaign(table(6))
+    importing = lab.owner.open(f"/answer-uploads?into={made.id}")
+    importing.press("Upload", files=(io.BytesIO(answers.encode()), "answers.csv"))
+    lab.confirm()
+    assert step(made) == "link"
+
+
 def test_a_model_comes_before_the_link(lab):
     made = start(lab, "model", table(4))
     skip(made, "instructions")
