@@ -22,7 +22,6 @@ from crowdsift.app.models.workers import STOPPED
 from crowdsift.app.report.model_source import ENOUGH_AUDITS
 from crowdsift.app.services.campaigns.overview import Overview
 from crowdsift.app.services.common import campaigns, jobs, two_studies
-from crowdsift.app.services.planning.rehearsal.running import KIND as SIMULATION
 from crowdsift.app.services.review.audit import audited_tasks
 from crowdsift.app.services.review.audit_sample import frame_of
 from crowdsift.app.services.tasks import labels, learning_tasks, team_labels
@@ -85,7 +84,7 @@ def _steps_left(instance: Instance, campaign: Campaign, now: Overview) -> Iterat
     if conflicts := now.by_status.get(team_labels.CONFLICT):
         yield Step("conflicts", conflicts)
     if campaign.rehearsal:
-        job = jobs.latest(instance, SIMULATION, campaign.id)
+        job = jobs.latest(instance, jobs.SIMULATION, campaign.id)
         if left and job and job.state == JobState.RUNNING:
             yield Step("simulating", left)
     else:

@@ -22,6 +22,7 @@ BRIEF_SECONDS = 1.5
 NOTE_EVERY_SECONDS = 0.5
 # Jobs share their threads with refits and deadlines, which must always find one free.
 MOST_AT_ONCE = 4
+SIMULATION = "rehearsal"  # The kind of job that plays a rehearsal or a demo.
 
 COMMITTED = 1.0  # The progress of a job that can no longer be cancelled.
 _COMMITTED_IMPORT = and_(col(Job.kind) == "import", col(Job.progress) == COMMITTED)

@@ -185,3 +185,16 @@ def test_a_codebook_among_the_files_wins_over_the_design(lab):
     sent = [(io.BytesIO(content), name) for name, content in files.items()]
     page = lab.owner.open("/uploads?design=rating").press("Upload", files=sent)
     assert "Each task is asked 1 question: size" in page.text
+
+
+@pytest.mark.parametrize("path", ["/questions", "/conflicts", "/team"])
+def test_a_demo_offers_nothing_that_it_would_refuse(shown, path):
+    page = shown.owner.open(shown.demos["content_analysis"] + path).page
+    offered = {tag.text.strip() for tag in page.select("main a, main button")}
+    refused = {"Edit", "Move up", "Retire", "Add a question", "Upload", "Add a questionnaire"}
+    assert not offered & {*refused, "Send tasks back to be recoded"}
+
+
+def test_a_demo_that_ended_early_does_not_say_that_its_annotators_go_on(lab, monkeypatch):
+    monkeypatch.setattr("crowdsift.app.services.designs.running.play", lambda *_: None)
+    assert open_demo(lab, "screening").page.select_one("#next-step")["data-step"] == "done"

@@ -19,7 +19,7 @@ from crowdsift.app.services.tasks import gold, labels
 from crowdsift.simulator.crowds.crowd import Crowd
 from crowdsift.simulator.turns import play
 
-KIND = "rehearsal"
+KIND = jobs.SIMULATION
 MOST_WORKERS = 500
 WORKERS = Range("A rehearsal’s number of annotators", 1, MOST_WORKERS, whole=True)
 USUAL_WORKERS = 8
