@@ -29,6 +29,7 @@ class Reader:
     """Someone who has set their password in `own_tab`, and answers tasks by the answer key."""
 
     PHRASES: ClassVar[dict[str, str]] = {
+        rf"press {BOLD} beside {BOLD}": "download",
         rf"press {BOLD}": "press",
         rf"open the {BOLD} tab": "open_tab",
         rf"choose {BOLD}": "choose",
@@ -88,6 +89,9 @@ class Reader:
             self.downloads.append(download.value.path())
         else:
             self._and_wait(control, control.click)
+
+    def download(self, file_format: str, row: str) -> None:
+        self.press(f"{row} as {file_format}")
 
     def open_tab(self, name: str) -> None:
         tabs = self.page.get_by_role("navigation", name="Campaign")

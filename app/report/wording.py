@@ -144,7 +144,7 @@ def _findings(source: ReportSource, figures: Figures) -> Iterator[str]:
         basis = (
             f"calibrated on {checked}"
             if checked
-            else "which is the model’s own estimate and was not calibrated on known answers"
+            else "which is the method’s own estimate and was not calibrated on known answers"
         )
         yield (
             f"The inferred labels’ estimated accuracy is {figures.estimated_accuracy:.1%}, {basis}."

@@ -105,10 +105,9 @@ def _count_shared_labels(
     if not shared:
         return {}
     tasks, indices = current.standing.tasks, current.standing.label_index.tolist()
-    places = current.inferred.tolist()
-    if current.team:  # Its decisions are the hard cases, and leaving them out would skew the rest.
-        places += [
-            at for at, task in enumerate(tasks) if task in current.decided and indices[at] >= 0
-        ]
+    # Decided and audited tasks have labels too, and leaving them out would skew the rest.
+    places = current.inferred.tolist() + [
+        at for at, task in enumerate(tasks) if task in current.decided and indices[at] >= 0
+    ]
     counts = Counter(current.choices[tasks[place]][indices[place]] for place in places)
     return {choice.text: counts[choice.id] for choice in shared}

@@ -6,7 +6,7 @@ from lab import parity, table, truth
 
 from crowdsift.app.live.campaign import LiveCampaign
 
-WARNING = "The models changed after you audited 2 tasks"
+WARNING = "The models changed after the audit of 2 tasks"
 
 
 def upload(made, model, labels):

@@ -87,7 +87,7 @@ def test_a_model_is_scored_on_the_audit_and_never_on_its_examples(lab):
     assert "Audit <b>eager</b> before you trust it" in made.page("/models").text
     assert sorted(audit(made, 16)) == list(range(16))
     page = made.page("/models")
-    assert "It matched you on 11 of 14 random tasks" in page.text
+    assert "It matched the auditor on 11 of 14 random tasks" in page.text
     assert page.page.h1.text.split()[:3] == ["Too", "few", "audits"]
     assert cells(page, "Choice by choice") == [
         ["yes", "70% (40% to 89%), 7 of 10", "100% (65% to 100%), 7 of 7"],

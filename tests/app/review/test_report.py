@@ -51,7 +51,7 @@ def test_no_worker_is_named():
 
 
 def test_the_paragraph_says_what_each_accuracy_rests_on():
-    assert "70.0%, which is the model’s own estimate" in page().blockquote.text
+    assert "70.0%, which is the method’s own estimate" in page().blockquote.text
     checked = page(
         result=replace(STUDY.result, calibrated_on=30),
         audit=(45, 50),

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from lab import table, truth, wrong
 
@@ -77,7 +79,7 @@ def test_flags_come_first_then_contradicted_gold(lab):
 def test_audit_is_blind_and_judges_the_labels_as_they_stood(lab):
     campaign = lab.campaign(table(10), overlap=1)
     campaign.join("a").answer_all(except_for(4))
-    assert "model’s own estimate" in campaign.page("/review").text
+    assert "method’s own estimate" in campaign.page("/review").text
     first = on_card(campaign.page("/review/audit"))
     owner = campaign.page("/review/audit")
     assert on_card(owner) == first and not owner.page.select(
@@ -87,6 +89,17 @@ def test_audit_is_blind_and_judges_the_labels_as_they_stood(lab):
         adjudicate(owner, truth(on_card(owner)))
     assert "9 of 10; the 95% interval is 60% to 98%" in owner.follow("Done").text
     assert {row["status"] for row in campaign.export()} == {"audited"}
+
+
+def test_the_overview_counts_audited_labels_with_the_rest(lab):
+    campaign = lab.campaign(table(10), overlap=1)
+    campaign.join("a").answer_all("yes")
+    owner = campaign.page("/review/audit")
+    for _ in range(3):
+        adjudicate(owner, "no")
+    chart = campaign.page("").page.select_one("[aria-label='Chart: Labels so far']")
+    drawn = json.loads(chart["data-chart"])
+    assert (drawn["labels"], drawn["series"][0]["data"]) == (["yes", "no"], [7, 3])
 
 
 def test_excluding_reopens_tasks_and_including_restores_them(disputed):

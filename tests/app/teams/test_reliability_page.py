@@ -4,6 +4,7 @@ import csv
 import pickle
 import threading
 
+import pytest
 from click.testing import CliRunner
 from coded import EVERY_TYPE, ask_once, coded_campaign
 from coded_answers import add_answers, right_cells
@@ -57,6 +58,27 @@ def test_the_page_the_download_and_the_command_give_one_table(lab, tmp_path):
     files = [str(tmp_path / "answers.csv"), "--codebook", str(tmp_path / "codebook.csv")]
     printed = CliRunner().invoke(main, ["agreement", *files]).stdout
     assert list(csv.DictReader(printed.splitlines())) == rows
+
+
+@pytest.mark.parametrize(
+    ("tasks", "both_yes", "split", "reached"),
+    [
+        (11, 3, 1, 1),  # 1 - 21 * 1 / (7 * 15) is 0.8 exactly.
+        (20, 7, 2, 0),  # 1 - 39 * 2 / (16 * 24) is 0.797.
+    ],
+)
+def test_an_alpha_that_only_rounds_to_the_mark_does_not_reach_it(
+    lab, tasks, both_yes, split, reached
+):
+    made = coded_campaign(lab, tasks=table(tasks))
+
+    def cells(who, number):
+        return {"even": "yes" if number < both_yes + split * (who == "Bo") else "no"}
+
+    add_answers(made, ["Ann", "Bo"], range(tasks), cells)
+    text = made.page("/reliability").text
+    assert f"reaches 0.80 on {reached} of 1 question" in text
+    assert ("just under 0.80 for “ even ”" in text) == (not reached)
 
 
 def test_confusions_and_pairs_are_one_click_from_their_tasks(lab):
