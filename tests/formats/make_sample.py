@@ -23,6 +23,8 @@ with tempfile.TemporaryDirectory() as folder:
         f"{made.url}/{kind}.csv": made.export(kind)
         for made, kind in ((lab.coded, "answers"), (lab.team, "answers"), (lab.team, "rounds"))
     }
+    guesses = "models/predictions"
+    expected["exports"][f"{lab.pictures.url}/{guesses}.csv"] = lab.pictures.export(guesses)
     sample.with_suffix(".json").write_text(json.dumps(expected))
     # As a crash leaves it, before its import commits.
     steps.store(lab.instance, 1, [(StepKind.GOLD, [(9, 0, True)])], lambda share: None)

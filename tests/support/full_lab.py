@@ -141,10 +141,11 @@ class FullLab(Lab):
         self.coder.open(self.coder.url.removesuffix("/back"))
 
     def _language_model(self):
-        made = self.campaign(table(3, gold=1), "Asked")
+        tasks = "id,text,gold,explanation\nt0,Is 0 even?,yes,It halves.\nt1,Is 1 even?,,"
+        made = self.campaign(tasks, "Asked")
         with ChatServer() as model:
             page = made.page("/models/prompt").press("Save", url=model.url, model="secret chat")
-            page.press("Try it on 3 tasks")
+            page.press("Try it on 2 tasks")
             model.reply = lambda _: completion({"domain": "Music"})
             made.page("/domains").press("Ask secret chat", subjects="Mathematics\nMusic")
 
