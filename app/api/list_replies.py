@@ -8,7 +8,7 @@ from crowdsift.app.api.errors import refusal
 from crowdsift.app.api.routing import instance, reply, routes
 from crowdsift.app.api.schemas import CampaignPath, Error, Page, PageQuery
 from crowdsift.app.models import Campaign
-from crowdsift.app.services.campaigns import lists
+from crowdsift.app.services.campaigns.exporting import lists
 from crowdsift.app.services.common import campaigns
 
 LISTED: ResponseDict = {200: Page, 410: Error}

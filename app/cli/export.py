@@ -4,8 +4,8 @@ import click
 
 from crowdsift.app.cli.common import instance_option, open_instance
 from crowdsift.app.cli.output import emit, output_options, write_file
-from crowdsift.app.services.campaigns import exports
-from crowdsift.app.services.campaigns.prediction_exports import prediction_table
+from crowdsift.app.services.campaigns.exporting import exports
+from crowdsift.app.services.campaigns.exporting.prediction_exports import prediction_table
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.recruiting import pay
 from crowdsift.app.services.tasks import recodes

@@ -7,7 +7,7 @@ from pydantic import Field
 from crowdsift.app.api.list_replies import LISTED, campaign_at, page_reply, paging
 from crowdsift.app.api.routing import CAMPAIGN, instance, public_root, routes, sees_links
 from crowdsift.app.api.schemas import LARGEST_ID, CampaignPath, Page, PageQuery, Sent
-from crowdsift.app.services.campaigns import annotator_lists
+from crowdsift.app.services.campaigns.exporting import annotator_lists
 
 TAGS = [Tag(name="Annotators")]
 MOST_NAMES = 100  # They are added in one write, for which annotators wait.

@@ -7,7 +7,7 @@ from pydantic import Field
 from crowdsift.app.api.list_replies import campaign_at, paging
 from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes
 from crowdsift.app.api.schemas import CampaignPath, Error, Page, PageQuery
-from crowdsift.app.services.campaigns import lists
+from crowdsift.app.services.campaigns.exporting import lists
 
 
 class AnswerQuery(PageQuery):

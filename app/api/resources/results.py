@@ -10,7 +10,7 @@ from crowdsift.app.api.list_replies import LISTED, campaign_at, page_reply, pagi
 from crowdsift.app.api.routing import CAMPAIGN, instance, reply, routes
 from crowdsift.app.api.schemas import LARGEST_ID, CampaignPath, PageQuery
 from crowdsift.app.report import CONTENT_POLICY
-from crowdsift.app.services.campaigns import lists
+from crowdsift.app.services.campaigns.exporting import lists
 from crowdsift.app.services.campaigns.progress import progress_of
 from crowdsift.app.services.proof.report import report
 from crowdsift.app.storage.coding import FIRST_ROUND

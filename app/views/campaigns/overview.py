@@ -4,7 +4,8 @@ from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.app.files.tables.writers import FORMATS
-from crowdsift.app.services.campaigns import exports, next_step, pages_in_use
+from crowdsift.app.services.campaigns import next_step, pages_in_use
+from crowdsift.app.services.campaigns.exporting import exports
 from crowdsift.app.services.campaigns.overview import overview as overview_of
 from crowdsift.app.services.tasks import cards
 from crowdsift.app.services.tasks.kinds import QuestionKinds, kinds_of

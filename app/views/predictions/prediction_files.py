@@ -8,7 +8,7 @@ from crowdsift.app.files.problems import counted, quoted
 from crowdsift.app.files.tables.encodings import ENCODINGS
 from crowdsift.app.files.tasks.predicted import ModelOptions
 from crowdsift.app.models import JobState
-from crowdsift.app.services.campaigns.prediction_exports import prediction_table
+from crowdsift.app.services.campaigns.exporting.prediction_exports import prediction_table
 from crowdsift.app.services.importing.answers.answer_files import uploaded_files
 from crowdsift.app.services.importing.predictions import from_files
 from crowdsift.app.services.predictions import holdings

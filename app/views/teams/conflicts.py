@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from crowdsift.app.errors import UserError
 from crowdsift.app.files.problems import counted
 from crowdsift.app.files.tables.encodings import ENCODINGS
-from crowdsift.app.services.campaigns.export_table import Export, marked
+from crowdsift.app.services.campaigns.exporting.export_table import Export, marked
 from crowdsift.app.services.importing import uploads
 from crowdsift.app.services.tasks import cards
 from crowdsift.app.services.tasks.conflicts import Outdated

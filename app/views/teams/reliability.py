@@ -4,7 +4,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from crowdsift.algorithms.results.intervals import FEWEST_TASKS
-from crowdsift.app.services.campaigns.export_table import Export, marked
+from crowdsift.app.services.campaigns.exporting.export_table import Export, marked
 from crowdsift.app.services.results.examples import examples_of
 from crowdsift.app.services.results.reliability import (
     MOST_LISTED,

@@ -7,7 +7,7 @@ from coded import coded_campaign, fill, fill_all
 from lab import table, truth
 from recoding import CODEBOOK, FIRST, plain_team, send_back, upload_answers
 
-from crowdsift.app.services.campaigns import lists
+from crowdsift.app.services.campaigns.exporting import lists
 from crowdsift.app.services.workers import erasure
 
 

@@ -7,7 +7,7 @@ from lab import table, wrong
 from recoding import plain_team
 
 from crowdsift.app.services.admin import upkeep
-from crowdsift.app.services.campaigns import exports
+from crowdsift.app.services.campaigns.exporting import exports
 from crowdsift.app.services.workers import erasure
 from crowdsift.app.storage.snapshots import MOST_KEPT, Snapshots
 

@@ -10,7 +10,7 @@ from sqlmodel import select
 
 from crowdsift.app.demo.designs import DESIGNS
 from crowdsift.app.models import Campaign, Job, JobState, Source, Worker
-from crowdsift.app.services.campaigns import lists
+from crowdsift.app.services.campaigns.exporting import lists
 from crowdsift.app.services.common import campaigns, jobs
 
 SIZES = {"content_analysis": 36, "screening": 32, "rating": 30, "images": 54, "replies": 72}

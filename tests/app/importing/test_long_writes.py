@@ -8,7 +8,8 @@ from lab import table
 
 from crowdsift.app.models.imports import StepKind
 from crowdsift.app.services.admin import upkeep
-from crowdsift.app.services.campaigns import deletion, exports
+from crowdsift.app.services.campaigns import deletion
+from crowdsift.app.services.campaigns.exporting import exports
 from crowdsift.app.services.common import jobs
 from crowdsift.app.services.importing import steps, writing
 from crowdsift.app.services.importing.answers import answer_writing

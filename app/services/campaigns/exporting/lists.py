@@ -13,10 +13,10 @@ from crowdsift.app.errors import InvalidValues, UserError
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign
-from crowdsift.app.services.campaigns import exports, known_exports
-from crowdsift.app.services.campaigns.export_table import Export, marked
-from crowdsift.app.services.campaigns.prediction_exports import prediction_table
-from crowdsift.app.services.campaigns.task_exports import task_table
+from crowdsift.app.services.campaigns.exporting import exports, known_exports
+from crowdsift.app.services.campaigns.exporting.export_table import Export, marked
+from crowdsift.app.services.campaigns.exporting.prediction_exports import prediction_table
+from crowdsift.app.services.campaigns.exporting.task_exports import task_table
 from crowdsift.app.services.results.reliability import Asked, reliability_table
 from crowdsift.app.storage.amendments import Point, changed_after, point_of
 from crowdsift.app.storage.snapshots import IDLE_MINUTES

@@ -10,7 +10,7 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, AnswerPhase, Campaign, Membership, Recode, Task
-from crowdsift.app.services.campaigns.export_table import Export, yes_or_no
+from crowdsift.app.services.campaigns.exporting.export_table import Export, yes_or_no
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.results.profiles import response_cells
 from crowdsift.app.services.tasks.recodes import IS_DONE

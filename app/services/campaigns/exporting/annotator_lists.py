@@ -8,8 +8,8 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Membership, Phase, Source
-from crowdsift.app.services.campaigns import exports, lists
-from crowdsift.app.services.campaigns.export_table import Export, yes_or_no
+from crowdsift.app.services.campaigns.exporting import exports, lists
+from crowdsift.app.services.campaigns.exporting.export_table import Export, yes_or_no
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.teams import allocation
 from crowdsift.app.services.workers import identities, members

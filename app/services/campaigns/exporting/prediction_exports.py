@@ -7,7 +7,7 @@ from sqlmodel import select
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
-from crowdsift.app.services.campaigns.export_table import Export, marked
+from crowdsift.app.services.campaigns.exporting.export_table import Export, marked
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.tasks.choices import choice_texts
 from crowdsift.app.storage.codebooks import load_codebook

@@ -11,13 +11,13 @@ from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Choice, Flag, Task
-from crowdsift.app.services.campaigns import (
+from crowdsift.app.services.campaigns.exporting import (
     coded_exports,
     label_sources,
     round_exports,
     team_exports,
 )
-from crowdsift.app.services.campaigns.export_table import (
+from crowdsift.app.services.campaigns.exporting.export_table import (
     ANSWER_DETAILS,
     Export,
     Wanted,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.results.label_table import free_names
 from crowdsift.app.files.tables.writers import Cell
-from crowdsift.app.services.campaigns.export_table import Export, yes_or_no
+from crowdsift.app.services.campaigns.exporting.export_table import Export, yes_or_no
 from crowdsift.app.services.tasks.team_labels import TeamLabels
 from crowdsift.app.services.tasks.verdicts import DECIDED, Basis, Verdict
 

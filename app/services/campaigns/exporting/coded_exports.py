@@ -15,8 +15,8 @@ from crowdsift.algorithms.results.label_table import LabelTable, free_names
 from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Answer, Campaign, Known, KnownSource, Response, Task
-from crowdsift.app.services.campaigns import label_sources, team_exports
-from crowdsift.app.services.campaigns.export_table import (
+from crowdsift.app.services.campaigns.exporting import label_sources, team_exports
+from crowdsift.app.services.campaigns.exporting.export_table import (
     ANSWER_DETAILS,
     Export,
     Wanted,

@@ -11,8 +11,8 @@ from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Choice, Gold, Known, KnownSource, Task
 from crowdsift.app.models.tasks import KNOWN_AHEAD
-from crowdsift.app.services.campaigns.coded_exports import SOURCE_WORDS
-from crowdsift.app.services.campaigns.export_table import Export, marked, timestamp
+from crowdsift.app.services.campaigns.exporting.coded_exports import SOURCE_WORDS
+from crowdsift.app.services.campaigns.exporting.export_table import Export, marked, timestamp
 from crowdsift.app.services.importing import steps
 from crowdsift.app.services.results.profiles import response_cells
 from crowdsift.app.services.tasks.choices import choice_texts

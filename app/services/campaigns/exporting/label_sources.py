@@ -6,7 +6,7 @@ from crowdsift.algorithms.assignment.overlap import Status
 from crowdsift.algorithms.engine.sheet import LabelSheet
 from crowdsift.algorithms.questions.base import Question
 from crowdsift.algorithms.results.label_table import free_names
-from crowdsift.app.services.campaigns.export_table import Export
+from crowdsift.app.services.campaigns.exporting.export_table import Export
 from crowdsift.app.services.tasks.labels import STATUS_WORDS, Labels
 
 PEOPLE, MODEL, BOTH = "people", "model", "people and model"

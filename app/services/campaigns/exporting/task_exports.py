@@ -8,7 +8,7 @@ from crowdsift.app.files.tables.writers import Cell
 from crowdsift.app.files.tasks.columns import TASK_LIST
 from crowdsift.app.instance import Instance
 from crowdsift.app.models import Campaign, Task
-from crowdsift.app.services.campaigns.export_table import (
+from crowdsift.app.services.campaigns.exporting.export_table import (
     Export,
     choices_cell,
     without_clashes,

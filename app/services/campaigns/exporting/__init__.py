@@ -1,0 +1,1 @@
+"""A campaign’s tables, for downloads, commands and the API."""
