@@ -11,9 +11,9 @@ from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.prompting.record import PromptUse, prompts_used
 from crowdsift.app.services.proof.trust import predicted_questions, trust_in
-from crowdsift.app.services.review import publishing
 from crowdsift.app.services.review.audit import audited_tasks, outdated_audits
 from crowdsift.app.services.review.audit_sample import right_answers
+from crowdsift.app.services.review.reporting import publishing
 from crowdsift.app.services.review.shares import audited_shares
 from crowdsift.app.services.tasks import labels
 from crowdsift.app.services.teams import report as team_report

@@ -10,12 +10,12 @@ from crowdsift.app.report.model_source import ModelSource
 from crowdsift.app.report.team import render_team_report
 from crowdsift.app.report.team_source import Dealing, Recoding, TeamSource
 from crowdsift.app.services.importing.steps import whole_view
-from crowdsift.app.services.review import publishing
 from crowdsift.app.services.review.answer_sheet import read_round
-from crowdsift.app.services.review.appendix_facts import appendix_of
 from crowdsift.app.services.review.final_labels import with_labels
-from crowdsift.app.services.review.report_facts import origins_of
-from crowdsift.app.services.review.screening_account import screening_account
+from crowdsift.app.services.review.reporting import publishing
+from crowdsift.app.services.review.reporting.appendix_facts import appendix_of
+from crowdsift.app.services.review.reporting.report_facts import origins_of
+from crowdsift.app.services.review.reporting.screening_account import screening_account
 from crowdsift.app.services.tasks import recodes
 from crowdsift.app.services.tasks.team_labels import GOLD, Model, TeamLabels, read_team
 from crowdsift.app.services.teams.report_outcomes import conflicts_of, disputed_in, screening_of

@@ -11,8 +11,9 @@ from crowdsift.app.models import GoldRole
 from crowdsift.app.report import CONTENT_POLICY
 from crowdsift.app.services.common import campaigns
 from crowdsift.app.services.proof import report as reports
-from crowdsift.app.services.review import adjudication, publishing, question_rulings, queue
+from crowdsift.app.services.review import adjudication, question_rulings, queue
 from crowdsift.app.services.review import audit as audits
+from crowdsift.app.services.review.reporting import publishing
 from crowdsift.app.services.review.shares import audited_shares
 from crowdsift.app.services.tasks import cards, labels
 from crowdsift.app.services.tasks.known_forms import filled

@@ -3,7 +3,8 @@ import json
 import pytest
 from lab import table, truth, wrong
 
-from crowdsift.app.services.review import answer_sheet, publishing
+from crowdsift.app.services.review import answer_sheet
+from crowdsift.app.services.review.reporting import publishing
 
 
 def except_for(number):

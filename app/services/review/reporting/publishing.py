@@ -16,8 +16,8 @@ from crowdsift.app.services.review.answer_sheet import (
     read_sheet,
     sample_of,
 )
-from crowdsift.app.services.review.coded_report_facts import codebook_source
-from crowdsift.app.services.review.report_facts import report_source
+from crowdsift.app.services.review.reporting.coded_report_facts import codebook_source
+from crowdsift.app.services.review.reporting.report_facts import report_source
 
 
 @dataclass(frozen=True)

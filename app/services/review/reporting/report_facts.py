@@ -30,7 +30,7 @@ from crowdsift.app.report import CollectionFacts, ReportSource
 from crowdsift.app.services.importing.steps import wait_for_refit
 from crowdsift.app.services.review import audit
 from crowdsift.app.services.review.answer_sheet import read_sheet
-from crowdsift.app.services.review.screening_account import screening_account
+from crowdsift.app.services.review.reporting.screening_account import screening_account
 from crowdsift.app.services.review.shares import audit_began
 from crowdsift.app.services.tasks import labels
 

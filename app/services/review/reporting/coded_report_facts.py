@@ -11,10 +11,10 @@ from crowdsift.app.models import Campaign, Known, KnownSource, Task
 from crowdsift.app.report.by_question import CodebookSource, Decided
 from crowdsift.app.services.review import audit
 from crowdsift.app.services.review.answer_sheet import answers_in_use, read_responses
-from crowdsift.app.services.review.appendix_facts import appendix_of
 from crowdsift.app.services.review.final_labels import with_labels
-from crowdsift.app.services.review.report_facts import answers_since, collection_facts
-from crowdsift.app.services.review.screening_account import screening_account
+from crowdsift.app.services.review.reporting.appendix_facts import appendix_of
+from crowdsift.app.services.review.reporting.report_facts import answers_since, collection_facts
+from crowdsift.app.services.review.reporting.screening_account import screening_account
 from crowdsift.app.services.review.shares import audit_began
 
 

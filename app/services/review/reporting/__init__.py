@@ -1,0 +1,1 @@
+"""The facts that a campaign’s report states."""
