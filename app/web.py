@@ -2,10 +2,13 @@
 
 import hashlib
 import mimetypes
+from collections.abc import MutableMapping
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from flask import Flask
+from flask.templating import Environment
 from flask_wtf import CSRFProtect
 
 from crowdsift.app.api import mounting
@@ -79,6 +82,15 @@ PUBLIC_AREAS = (login, join, study, work)
 STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
+class _Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Gives each template a plain copy of the globals, which are all set before any loads.
+
+        Jinja's own ChainMap is walked at each render, and costs benchmarks/load.py a tenth.
+        """
+        return {**self.globals, **(d or {})}
+
+
 def create_app(instance: Instance) -> Flask:
     for suffix, media_type in STATIC_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -87,6 +99,7 @@ def create_app(instance: Instance) -> Flask:
         instance_path=str(instance.folder),
         template_folder=Path(__file__).parent.parent / "templates",
     )
+    app.jinja_environment = _Templates
     secret = instance.secret_key()
     app.config.update(
         SECRET_KEY=secret,

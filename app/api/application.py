@@ -21,6 +21,7 @@ from crowdsift.app.api.resources import (  # noqa: F401 - importing one adds its
 from crowdsift.app.api.routing import routes
 from crowdsift.app.api.schemas import Error
 from crowdsift.app.limits import MAX_FORM_BYTES
+from crowdsift.app.translations import ENGLISH
 from crowdsift.app.views.common.guards import IdConverter, add_headers
 
 
@@ -40,6 +41,7 @@ def create_api(pages: Flask) -> Flask:
     api.config.update(MAX_CONTENT_LENGTH=MAX_FORM_BYTES, TESTING=pages.testing)
     api.json.sort_keys = False  # type: ignore[attr-defined]
     api.extensions.update(crowdsift=pages.extensions["crowdsift"], pages=pages)
+    api.jinja_env.globals.update(_=str, language=lambda: ENGLISH)  # For the pages' base template.
     api.url_map.converters["id"] = IdConverter
     guards.install(api)
     repeats.install(api)

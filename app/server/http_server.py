@@ -20,6 +20,7 @@ from crowdsift.app.server.proxy import own_path
 from crowdsift.app.services.admin import owners, tokens
 
 MOST_CONNECTIONS = 4000  # A browser opens up to six.
+SHORT_REPLY_BYTES = 64 * 1024
 
 
 def answer_requests(app: Flask, listener: socket.socket, proxy: str | None) -> None:
@@ -91,6 +92,15 @@ def _channel_for(app: Flask) -> type[HTTPChannel]:
 
     class Channel(HTTPChannel):
         parser_class = Parser
+
+        def writable(self) -> bool:
+            """Leaves a short reply to the thread that makes it, which wakes the loop when done.
+
+            Otherwise the loop spins while that thread sends, which costs benchmarks/load.py a
+            tenth of its answers.
+            """
+            is_in_hand = self.requests and self.total_outbufs_len < SHORT_REPLY_BYTES
+            return bool(self.will_close or (not is_in_hand and super().writable()))
 
     return Channel
 

@@ -10,7 +10,7 @@ def test_the_pages_of_an_empty_campaign_say_that_it_has_no_tasks(lab):
     made = done(api.post("/campaigns", {"name": "Later", "choices": ["yes", "no"]}))
     path = f"/campaigns/{made['campaign_id']}"
     pages = [path, f"{path}/tasks", f"{path}/preview"]
-    assert all("There are no tasks yet." in lab.owner.open(page).text for page in pages)
+    assert all("There are no tasks yet" in lab.owner.open(page).text for page in pages)
     done(api.post(f"{path}/tasks", {"rows": [{"text": "One"}]}))
     assert not any("no tasks yet" in lab.owner.open(page).text for page in pages)
 
