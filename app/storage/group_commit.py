@@ -1,6 +1,6 @@
 """Lets short writes that queue behind one another share a transaction, and so one sync to disk.
 
-With it, benchmarks/load.py takes about a fifth more answers a second.
+With it, benchmarks/load.py takes about a tenth more answers a second, even on a quick disk.
 """
 
 import sqlite3
